@@ -24,7 +24,7 @@ $(READY): pyproject.toml constraints.txt
 	touch $@
 
 docs: $(READY)
-	$(BIN)/python -m feedback_model.cues.reference > docs/cues.md
+	$(BIN)/python -m feedback_model.cues.glossary > docs/cues.md
 
 # The rest need the public corpora: set FEEDBACK_MODEL_DATA, or run `feedback-model download`.
 model: $(READY)

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from feedback_model.analysis.compare import by_metadata
-from feedback_model.analysis.correction import corrected_difference
+from feedback_model.analysis.comparison.compare import by_metadata
+from feedback_model.analysis.comparison.matching import matched_difference
 from feedback_model.analysis.dataset import Dataset
-from feedback_model.analysis.intervals import ALPHA
-from feedback_model.analysis.matching import matched_difference
+from feedback_model.analysis.ratings.correction import corrected_difference
 from feedback_model.model.scored import Scored
+from feedback_model.stats.intervals import ALPHA
 
 Rng = np.random.Generator
 Labels = np.ndarray

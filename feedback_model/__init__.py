@@ -21,7 +21,7 @@ _HOMES = {
     "write_table": "tables",
     "register_cue": "cues.catalogue",
     "unregister_cue": "cues.catalogue",
-    "describe_cues": "cues.reference",
+    "describe_cues": "cues.glossary",
     "iter_cues": "api.scoring",
     "iter_scores": "api.scoring",
     "Model": "model.model",

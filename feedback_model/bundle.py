@@ -6,18 +6,18 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from feedback_model.analysis.reference import build_profile
+from feedback_model.analysis.comparison.reference import build_profile
 from feedback_model.api.auditing import audit_bundled
 from feedback_model.corpora.sources import require_corpora
 from feedback_model.cues.catalogue import BUILT_IN
-from feedback_model.cues.learning import new_language
+from feedback_model.cues.learned.learning import new_language
 from feedback_model.errors import FeedbackModelError
 from feedback_model.model.batches import score_all
-from feedback_model.model.card import accuracy_text
 from feedback_model.model.model import Model
-from feedback_model.model.settings import EXTRA_BASELINES, Settings
 from feedback_model.model.store import BUNDLED, save_model
-from feedback_model.model.train import train_model
+from feedback_model.model.training.card import accuracy_text
+from feedback_model.model.training.settings import EXTRA_BASELINES, Settings
+from feedback_model.model.training.train import train_model
 from feedback_model.readers.inputs import describe_inputs, read_conversations
 
 _REFERENCES = {

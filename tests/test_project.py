@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 import feedback_model as fm
-from feedback_model.cues.reference import reference_page
+from feedback_model.cues.glossary import reference_page
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

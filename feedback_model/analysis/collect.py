@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from feedback_model.analysis import excerpts, overlap
+from feedback_model.analysis.comparison import overlap
 from feedback_model.analysis.dataset import APART, Dataset
-from feedback_model.analysis.excerpts import Candidate, Excerpt, build_excerpt, draw_lot, select
+from feedback_model.analysis.explanation import excerpts
+from feedback_model.analysis.explanation.excerpts import Candidate, Excerpt, build_excerpt, draw_lot, select
 from feedback_model.analysis.metadata import MetadataCollector, as_levels
 from feedback_model.conversation import SEEKER, Conversation
 from feedback_model.errors import InputError

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from feedback_model.analysis.contrast import REPLIES, SCENARIOS, UNPAIRED, Contrast, Keys, Side
-from feedback_model.analysis.excerpts import Excerpt
+from feedback_model.analysis.comparison.contrast import REPLIES, SCENARIOS, UNPAIRED, Contrast, Keys, Side
+from feedback_model.analysis.explanation.excerpts import Excerpt
 from feedback_model.errors import InputError
 from feedback_model.model.scored import Scored
 

@@ -7,28 +7,28 @@ from typing import Any
 
 import pandas as pd
 
-from feedback_model.analysis import importance as weights
-from feedback_model.analysis.compare import LEVELS, by_metadata, by_stage, compare
-from feedback_model.analysis.contrast import SCENARIOS
-from feedback_model.analysis.correction import corrected_difference, corrected_means
-from feedback_model.analysis.dataset import Dataset
-from feedback_model.analysis.gap import cue_differences, split_gap
-from feedback_model.analysis.intervals import holm
-from feedback_model.analysis.matching import matched_difference
-from feedback_model.analysis.overlap import overlap
-from feedback_model.analysis.reference import ReferenceComparison, compare_with_profile
-from feedback_model.analysis.refits import sample_refits
-from feedback_model.analysis.systems import (
+from feedback_model.analysis.comparison.compare import LEVELS, by_metadata, by_stage, compare
+from feedback_model.analysis.comparison.contrast import SCENARIOS
+from feedback_model.analysis.comparison.matching import matched_difference
+from feedback_model.analysis.comparison.overlap import overlap
+from feedback_model.analysis.comparison.reference import ReferenceComparison, compare_with_profile
+from feedback_model.analysis.comparison.systems import (
     describe_systems,
     skill_differences,
     skill_profiles,
     stage_paths,
     subgroup_means,
 )
-from feedback_model.analysis.within import within_conversations
+from feedback_model.analysis.dataset import Dataset
+from feedback_model.analysis.explanation import importance as weights
+from feedback_model.analysis.explanation.gap import cue_differences, split_gap
+from feedback_model.analysis.explanation.refits import sample_refits
+from feedback_model.analysis.ratings.correction import corrected_difference, corrected_means
+from feedback_model.analysis.ratings.within import within_conversations
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
 from feedback_model.notices import warn
+from feedback_model.stats.intervals import holm
 
 # The default margin of equivalence as a share of the rating scale: 0.1 points from 1 to 5.
 MARGIN_SHARE = 0.025

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from feedback_model.analysis.appraisals import VIEWS, AppraisalSummary, hold_out_reader, summarize
+from feedback_model.analysis.observers.appraisals import VIEWS, AppraisalSummary, hold_out_reader, summarize
 from feedback_model.api.judging import distinct_llms, warn_of_failed_calls
 from feedback_model.errors import InputError
-from feedback_model.llm.appraise import appraise_situations, emotion_choices
-from feedback_model.llm.cases import sample_ids
+from feedback_model.judging.appraise import appraise_situations, emotion_choices
+from feedback_model.judging.cases import sample_ids
+from feedback_model.judging.outputs import appraisals_in
+from feedback_model.judging.situations import read_situations
 from feedback_model.llm.client import LLM
-from feedback_model.llm.outputs import appraisals_in
-from feedback_model.llm.sheet import open_sheets
-from feedback_model.llm.situations import read_situations
 from feedback_model.readers.inputs import Inputs
 from feedback_model.readers.options import ReadOptions
+from feedback_model.readers.user_table import open_sheets
 
 
 def appraise(

@@ -30,9 +30,9 @@ from feedback_model.notices import notice
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.values import plain
-from feedback_model.report.audit_card import audit_card
-from feedback_model.report.audit_page import audit_page, audit_summary
-from feedback_model.report.writing import check_folder, jsonable, write_page
+from feedback_model.report.audit.assemble import audit_page, audit_summary
+from feedback_model.report.audit.card import audit_card
+from feedback_model.report.render.writing import check_folder, jsonable, write_page
 
 Location = str | PathLike[str]
 _PUBLIC = ("esconv", "mibot", "annomi", "lend-an-ear")

@@ -8,24 +8,24 @@ import pandas as pd
 
 from feedback_model import __version__
 from feedback_model.analysis.collect import collect
+from feedback_model.analysis.comparison.prompting import PromptFindings, analyse_prompts, at_turns
 from feedback_model.analysis.metadata import MetadataCollector
-from feedback_model.analysis.prompting import PromptFindings, analyse_prompts, at_turns
 from feedback_model.api.replaying import FilePath, ModelChoice, check_counts
 from feedback_model.conversation import Conversation
+from feedback_model.counselors.contexts import hold_out, one_turn_each
+from feedback_model.counselors.experiment import Trial, run_trial
 from feedback_model.errors import FeedbackModelError
 from feedback_model.llm.calls import OK
 from feedback_model.llm.client import LLM
-from feedback_model.llm.contexts import hold_out, one_turn_each
-from feedback_model.llm.experiment import Trial, run_trial
 from feedback_model.model.model import Model
 from feedback_model.model.store import load_model
 from feedback_model.notices import notice
 from feedback_model.readers.given import as_inputs
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
-from feedback_model.report.page import Page, Section
-from feedback_model.report.prompting import OWN_SCORE, first_screen, prompt_claims, prompt_sections
-from feedback_model.report.writing import check_folder, jsonable, write_page
+from feedback_model.report.prompting.sections import OWN_SCORE, first_screen, prompt_claims, prompt_sections
+from feedback_model.report.render.page import Page, Section
+from feedback_model.report.render.writing import check_folder, jsonable, write_page
 from feedback_model.tables import check_out, write_table
 
 CONTEXTS = 200

@@ -6,22 +6,22 @@ from pathlib import Path
 
 import pandas as pd
 
-from feedback_model.analysis.agreement import agreement_table
-from feedback_model.analysis.judgements import NOT_ASKED, UNPARSED, JudgementSummary, summarize
+from feedback_model.analysis.observers.judgements import NOT_ASKED, UNPARSED, JudgementSummary, summarize
 from feedback_model.errors import InputError
+from feedback_model.judging.cases import Case, paired_cases, single_cases
+from feedback_model.judging.judge import judge_cases
+from feedback_model.judging.outputs import judgements_in
+from feedback_model.judging.rating_sheets import blind, write_sheet
+from feedback_model.judging.ratings import collect_ratings
+from feedback_model.judging.rubric import Rubric, load_rubric
 from feedback_model.llm.calls import DRY_RUN, OK
-from feedback_model.llm.cases import Case, paired_cases, single_cases
 from feedback_model.llm.client import LLM
-from feedback_model.llm.judge import judge_cases
-from feedback_model.llm.outputs import judgements_in
-from feedback_model.llm.rating_sheets import blind, write_sheet
-from feedback_model.llm.ratings import collect_ratings
-from feedback_model.llm.rubric import Rubric, load_rubric
-from feedback_model.llm.sheet import open_sheets
 from feedback_model.notices import warn
 from feedback_model.readers.inputs import Inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.reading import counted
+from feedback_model.readers.user_table import open_sheets
+from feedback_model.stats.agreement import agreement_table
 
 
 def judge(

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
+from feedback_model.counselors.best_of import BestOf
+from feedback_model.counselors.contexts import choose_turns
+from feedback_model.counselors.counselor import Counselor, FunctionCounselor, PromptedCounselor, ReplyFunction
+from feedback_model.counselors.guidance import LENGTH_CUES, check_by_reply, choose_instructions, guided_text
+from feedback_model.counselors.prompts import Prompt, load_prompt, parse_prompt
+from feedback_model.counselors.replay import replay_turns, tell_outcome
 from feedback_model.errors import InputError
-from feedback_model.llm.best_of import BestOf
 from feedback_model.llm.client import LLM
-from feedback_model.llm.contexts import choose_turns
-from feedback_model.llm.counselors import Counselor, FunctionCounselor, PromptedCounselor, ReplyFunction
-from feedback_model.llm.guidance import LENGTH_CUES, check_by_reply, choose_instructions, guided_text
-from feedback_model.llm.prompts import Prompt, load_prompt, parse_prompt
-from feedback_model.llm.replay import replay_turns, tell_outcome
 from feedback_model.notices import notice, warn
 from feedback_model.readers.inputs import Inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
@@ -189,7 +189,7 @@ def _prompt(prompt: FilePath | Prompt, model: "Model | None", match_length: bool
 
 
 def _retrievers(corpus: Inputs, count: int, options: ReadOptions | None) -> list[Counselor]:
-    from feedback_model.llm.retrieval import ReplyIndex, RetrievalCounselor
+    from feedback_model.counselors.retrieval import ReplyIndex, RetrievalCounselor
 
     given = options or ReadOptions()
     labels = ReadOptions(seeker=given.seeker, counselor=given.counselor, skip_invalid=given.skip_invalid)

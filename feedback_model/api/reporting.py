@@ -16,11 +16,11 @@ from feedback_model.model.store import ModelSource, load_model
 from feedback_model.notices import notice
 from feedback_model.readers.inputs import Inputs, count_failed_replies, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
-from feedback_model.report.appraisals import appraisal_sections
-from feedback_model.report.judgements import judgement_sections
-from feedback_model.report.page import Page
-from feedback_model.report.standard import build_page
-from feedback_model.report.writing import check_folder, write_page
+from feedback_model.report.observers.appraisals import appraisal_sections
+from feedback_model.report.observers.judgements import judgement_sections
+from feedback_model.report.render.page import Page
+from feedback_model.report.render.writing import check_folder, write_page
+from feedback_model.report.standard.assemble import build_page
 
 Path: TypeAlias = str | PathLike[str]
 Tables: TypeAlias = Path | pd.DataFrame | Sequence[Path | pd.DataFrame]

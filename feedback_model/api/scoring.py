@@ -8,10 +8,10 @@ import pandas as pd
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
 from feedback_model.model.batches import measure, run_batches
-from feedback_model.model.card import NOT_BETTER
 from feedback_model.model.model import Model
 from feedback_model.model.profile import by_conversation, conversation_numbers
 from feedback_model.model.store import ModelSource, PathLike, load_model
+from feedback_model.model.training.card import NOT_BETTER
 from feedback_model.notices import warn
 from feedback_model.readers.inputs import Inputs, read_conversations
 from feedback_model.readers.options import ReadOptions

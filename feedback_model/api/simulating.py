@@ -12,18 +12,26 @@ import pandas as pd
 
 from feedback_model.api.replaying import FilePath, ModelChoice, check_counts, make_counselor
 from feedback_model.conversation import SEEKER, Message
+from feedback_model.counselors.counselor import Counselor, ReplyFunction
+from feedback_model.counselors.prompts import Prompt
 from feedback_model.errors import InputError
-from feedback_model.llm.cards import read_cards, sample_cards, write_up
 from feedback_model.llm.client import LLM
-from feedback_model.llm.counselors import Counselor, ReplyFunction
-from feedback_model.llm.prompts import Prompt
-from feedback_model.llm.roles import sample_roles
-from feedback_model.llm.sheet import open_sheets
-from feedback_model.llm.simulate import FAREWELL, LIMIT, STAND_IN, Session, hold_conversations, open_sessions, to_rows
-from feedback_model.llm.terminal import chat_in_terminal
 from feedback_model.notices import notice, warn
 from feedback_model.readers.inputs import Inputs
 from feedback_model.readers.options import ReadOptions
+from feedback_model.readers.user_table import open_sheets
+from feedback_model.simulation.cards import read_cards, sample_cards, write_up
+from feedback_model.simulation.roles import sample_roles
+from feedback_model.simulation.simulate import (
+    FAREWELL,
+    LIMIT,
+    STAND_IN,
+    Session,
+    hold_conversations,
+    open_sessions,
+    to_rows,
+)
+from feedback_model.simulation.terminal import chat_in_terminal
 from feedback_model.tables import check_out, write_table
 
 HUMAN = "human"

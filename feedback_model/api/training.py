@@ -7,11 +7,11 @@ from feedback_model.atomic import check_replaceable
 from feedback_model.cues.catalogue import BUILT_IN, dictionary_cues, registered_cues
 from feedback_model.cues.dictionary import load_dictionary
 from feedback_model.errors import InputError
-from feedback_model.model.card import NOT_BETTER
 from feedback_model.model.model import Model
-from feedback_model.model.settings import EXTRA_BASELINES, Settings
 from feedback_model.model.store import MARKER, PathLike, load_model, save_model
-from feedback_model.model.train import train_model
+from feedback_model.model.training.card import NOT_BETTER
+from feedback_model.model.training.settings import EXTRA_BASELINES, Settings
+from feedback_model.model.training.train import train_model
 from feedback_model.notices import notice, warn
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions

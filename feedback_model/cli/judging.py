@@ -95,7 +95,7 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
 
 def _judge(args: argparse.Namespace) -> None:
     from feedback_model.api.judging import export_sheet, judge, summarize_judgements
-    from feedback_model.report.judgements import describe_judgements
+    from feedback_model.report.observers.judgements import describe_judgements
 
     llms = llms_from(args)
     if not llms and (not args.export_sheet or args.out or args.summary):
@@ -139,7 +139,7 @@ def _agreement(args: argparse.Namespace) -> None:
 
 def _appraise(args: argparse.Namespace) -> None:
     from feedback_model.api.appraising import appraise, reader_baseline, summarize_appraisals
-    from feedback_model.report.appraisals import describe_appraisals
+    from feedback_model.report.observers.appraisals import describe_appraisals
 
     llms = llms_from(args)
     _check_outputs(args, [*args.inputs, args.metadata, args.readers])
@@ -195,7 +195,7 @@ def write_result(table: Any, out: str | None) -> None:
 
 def _tell(sentences: Iterable[str], summary: object, out: str | None) -> None:
     from feedback_model.atomic import atomic_file
-    from feedback_model.report.writing import SUMMARY_FORMAT, jsonable
+    from feedback_model.report.render.writing import SUMMARY_FORMAT, jsonable
 
     notice("\n  ".join(["An observer's view, not the seeker's:", *sentences]))
     if out:

@@ -3,7 +3,7 @@
 import argparse
 
 from feedback_model.cli.options import Commands, add_dictionary, add_inputs, add_seed, read_options
-from feedback_model.model.settings import EXTRA_BASELINES
+from feedback_model.model.training.settings import EXTRA_BASELINES
 
 
 def register(commands: Commands) -> None:
@@ -34,7 +34,7 @@ def register(commands: Commands) -> None:
 
 def _run(args: argparse.Namespace) -> None:
     from feedback_model.api.training import train
-    from feedback_model.model.card import accuracy_text
+    from feedback_model.model.training.card import accuracy_text
 
     model = train(
         args.inputs,

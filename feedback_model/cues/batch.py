@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from feedback_model.conversation import MOVES, Conversation
-from feedback_model.cues import fingerprints, move_classifier, relevance, repetition, seeker_wording
+from feedback_model.cues import repetition
 from feedback_model.cues.exchanges import Exchanges
 from feedback_model.cues.language import Language
+from feedback_model.cues.learned import fingerprints, move_classifier, relevance, seeker_wording
+from feedback_model.cues.learned.vocabulary import Terms
 from feedback_model.cues.questioning import Questions, find_questions
-from feedback_model.cues.vocabulary import Terms
 
 if TYPE_CHECKING:
     from feedback_model.cues.cue import Cue

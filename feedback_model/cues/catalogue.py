@@ -30,7 +30,7 @@ from feedback_model.cues.families import (
     surface,
     synchrony,
 )
-from feedback_model.cues.text import written_words
+from feedback_model.cues.text.prepare import written_words
 from feedback_model.errors import InputError
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from feedback_model.cues.dictionary_files import Condition, Entry, WordLists, read_word_lists
-from feedback_model.cues.text import written_words
+from feedback_model.cues.text.prepare import written_words
 from feedback_model.notices import warn
 
 _REMEMBERED_WORDS = 100_000

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from feedback_model.errors import InputError
 from feedback_model.notices import notice
-from feedback_model.readers.source import open_source
+from feedback_model.readers.io.source import open_source
 
 MAX_BYTES = 32 * 2**20
 MAX_CATEGORIES = 2000

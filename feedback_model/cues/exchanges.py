@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from feedback_model.conversation import Conversation, Reply
-from feedback_model.cues.tokens import Tokenizer, Tokens, combine
+from feedback_model.cues.text.tokens import Tokenizer, Tokens, combine
 from feedback_model.errors import InputError
 
 NEVER = np.iinfo(np.int64).max

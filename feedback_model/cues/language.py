@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from feedback_model.cues.tokens import Tokenizer
-from feedback_model.cues.vocabulary import Vocabulary
-from feedback_model.cues.wordlists import WordLists
+from feedback_model.cues.learned.vocabulary import Vocabulary
+from feedback_model.cues.text.tokens import Tokenizer
+from feedback_model.cues.text.wordlists import WordLists
 
 FILES = ("wordlists.json", "language.npz")
 FULL = -1  # the fold number of whatever was fitted on all the data

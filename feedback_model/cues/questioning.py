@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from feedback_model.cues.text import QUESTION_MARK
-from feedback_model.cues.tokens import Tokens
+from feedback_model.cues.text.prepare import QUESTION_MARK
+from feedback_model.cues.text.tokens import Tokens
 
 
 @dataclass(frozen=True)

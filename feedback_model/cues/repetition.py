@@ -3,7 +3,7 @@
 import numpy as np
 
 from feedback_model.cues.exchanges import Exchanges
-from feedback_model.cues.tokens import Tokens, combine
+from feedback_model.cues.text.tokens import Tokens, combine
 
 _RUN = 5
 

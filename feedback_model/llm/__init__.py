@@ -1,1 +1,1 @@
-"""Work with an LLM endpoint that the user names."""
+"""The client for OpenAI-compatible endpoints."""

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from feedback_model.errors import InputError
+from feedback_model.llm.cache import Store, call_key
 from feedback_model.llm.calls import DRY_RUN, PAID, Answer, Call, Usage
 from feedback_model.llm.endpoint import parse_endpoint
-from feedback_model.llm.store import Store, call_key
 from feedback_model.llm.threads import map_threads
 from feedback_model.llm.transport import Transport
 from feedback_model.notices import notice

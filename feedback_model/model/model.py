@@ -19,7 +19,7 @@ from feedback_model.model import pooling, profile
 from feedback_model.model.deductions import Deduction, deduct
 from feedback_model.model.flags import join_flags, raise_flags
 from feedback_model.model.forest import Forest, fold_name
-from feedback_model.model.intervals import Intervals
+from feedback_model.model.rating_range import Intervals
 from feedback_model.model.scored import Scored
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from feedback_model.model.intervals import Intervals
+from feedback_model.model.rating_range import Intervals
 
 FLAGS = ("repetitive", "off_topic", "hostile", "out_of_range", "not_english", "crisis_unanswered")
 SKILLS = ("exploring", "reflecting", "validating", "personalizing", "rapport", "advising", "self_focus")

@@ -17,9 +17,9 @@ from feedback_model.cues.catalogue import BUILT_IN, CUE_VERSION, dictionary_cues
 from feedback_model.cues.cue import Cue
 from feedback_model.cues.language import FILES, Language
 from feedback_model.errors import InputError
-from feedback_model.model.card import model_card
 from feedback_model.model.forest import Forest
 from feedback_model.model.model import Model
+from feedback_model.model.training.card import model_card
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"

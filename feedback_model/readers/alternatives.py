@@ -7,13 +7,13 @@ from typing import Any
 
 from feedback_model.conversation import COUNSELOR, Alternative, Conversation
 from feedback_model.notices import notice, warn
-from feedback_model.readers.columns import find, find_id
 from feedback_model.readers.given import Input, Inputs, as_inputs
-from feedback_model.readers.groups import Groups
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.reading import Reading, counted
 from feedback_model.readers.sheets import open_grid
-from feedback_model.readers.table import Layout, read_id
+from feedback_model.readers.tables.columns import find, find_id
+from feedback_model.readers.tables.groups import Groups
+from feedback_model.readers.tables.table import Layout, read_id
 from feedback_model.readers.validate import fits
 from feedback_model.readers.values import as_text, listing, shown
 

@@ -9,12 +9,12 @@ from pathlib import Path, PurePosixPath
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
 from feedback_model.notices import notice, warn
-from feedback_model.readers.archives import open_archive
-from feedback_model.readers.convokit import UTTERANCES, is_convokit, read_convokit
-from feedback_model.readers.formats import container, read_source
-from feedback_model.readers.mibot import is_survey_sheet
+from feedback_model.readers.formats.convokit import UTTERANCES, is_convokit, read_convokit
+from feedback_model.readers.formats.detect import container, read_source
+from feedback_model.readers.formats.mibot import is_survey_sheet
+from feedback_model.readers.io.archives import open_archive
+from feedback_model.readers.io.source import NotATranscript, Source, open_source, without_gzip
 from feedback_model.readers.reading import Reading
-from feedback_model.readers.source import NotATranscript, Source, open_source, without_gzip
 from feedback_model.readers.validate import validated
 from feedback_model.readers.values import listing, well_formed
 

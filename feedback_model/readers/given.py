@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
-from feedback_model.readers.frames import is_frame
-from feedback_model.readers.source import STANDARD_INPUT
+from feedback_model.readers.io.frames import is_frame
+from feedback_model.readers.io.source import STANDARD_INPUT
 from feedback_model.readers.values import well_formed
 
 if TYPE_CHECKING:

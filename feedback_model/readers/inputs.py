@@ -10,16 +10,16 @@ from pathlib import Path
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
 from feedback_model.readers.alternatives import count_failed_replies, with_alternatives
-from feedback_model.readers.columns import check_mapping
 from feedback_model.readers.folders import files_in, read_path
-from feedback_model.readers.formats import check_format
-from feedback_model.readers.frames import is_frame, read_frame
+from feedback_model.readers.formats.detect import check_format
 from feedback_model.readers.given import Input, Inputs, as_inputs
-from feedback_model.readers.layouts import read_grid
+from feedback_model.readers.io.frames import is_frame, read_frame
+from feedback_model.readers.io.source import STANDARD_INPUT, open_source
 from feedback_model.readers.metadata import MetadataSheet
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.reading import Reading
-from feedback_model.readers.source import STANDARD_INPUT, open_source
+from feedback_model.readers.tables.columns import check_mapping
+from feedback_model.readers.tables.layouts import read_grid
 from feedback_model.readers.validate import validated
 from feedback_model.readers.values import shown
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from feedback_model.conversation import Conversation
 from feedback_model.notices import notice
-from feedback_model.readers.columns import find_id
 from feedback_model.readers.given import as_inputs
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.reading import Reading, counted
 from feedback_model.readers.sheets import open_grid
-from feedback_model.readers.table import Layout, read_id
+from feedback_model.readers.tables.columns import find_id
+from feedback_model.readers.tables.table import Layout, read_id
 from feedback_model.readers.values import as_text, listing, names, plain, shown
 
 _OTHER_IDS = names("participant id, file, file name")

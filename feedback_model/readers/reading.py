@@ -9,7 +9,7 @@ from typing import Any
 from feedback_model.errors import InputError
 from feedback_model.notices import notice, warn
 from feedback_model.readers.options import ReadOptions
-from feedback_model.readers.roles import Roles
+from feedback_model.readers.speakers import Roles
 from feedback_model.readers.values import listing, shown
 
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from feedback_model.notices import warn
-from feedback_model.readers.columns import known_names
-from feedback_model.readers.formats import grids_of
-from feedback_model.readers.frames import is_frame, read_frame
-from feedback_model.readers.grid import Grid
+from feedback_model.readers.formats.detect import grids_of
+from feedback_model.readers.io.frames import is_frame, read_frame
+from feedback_model.readers.io.grid import Grid
+from feedback_model.readers.io.source import open_source, without_gzip
 from feedback_model.readers.reading import Reading
-from feedback_model.readers.source import open_source, without_gzip
+from feedback_model.readers.tables.columns import known_names
 from feedback_model.readers.values import as_text, shown
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from feedback_model.conversation import COUNSELOR, SEEKER, Alternative, Conversation, Message
-from feedback_model.readers import limits
-from feedback_model.readers.order import in_order
+from feedback_model.readers.io import limits
 from feedback_model.readers.reading import Draft, Reading, Row
-from feedback_model.readers.roles import NOT_A_TURN
+from feedback_model.readers.speakers import NOT_A_TURN
+from feedback_model.readers.tables.order import in_order
 from feedback_model.readers.values import as_text, is_blank, parse_strategies, rating_and_top, shown
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from feedback_model.analysis.dataset import Dataset
-from feedback_model.analysis.intervals import ALPHA, holm
-from feedback_model.report.cells import number
+from feedback_model.report.render.cells import number
+from feedback_model.stats.intervals import ALPHA, holm
 from feedback_model.study.arms import HUMANS, Arms
 from feedback_model.study.evidence import (
     HIGHER,

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from feedback_model.analysis.audit.estimates import spearman
 from feedback_model.analysis.dataset import Dataset
-from feedback_model.analysis.intervals import Estimate, cluster_slope
 from feedback_model.conversation import STAGES
-from feedback_model.report.cells import number
+from feedback_model.report.render.cells import number
+from feedback_model.stats.estimates import spearman
+from feedback_model.stats.intervals import Estimate, cluster_slope
 
 HIGHER, LOWER = 1, -1
 _BASELINES = {"ridge": "ridge", "random_forest": "random forest", "svr": "SVR"}

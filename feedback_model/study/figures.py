@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from feedback_model.report.drawing import MUTED, draw_intervals, new_figure, styled
+from feedback_model.report.render.drawing import MUTED, draw_intervals, new_figure, styled
 from feedback_model.study.arms import HUMANS, MIBOT
 from feedback_model.study.procedure import PAPER, PLACEBO
 

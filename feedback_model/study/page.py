@@ -7,10 +7,10 @@ import pandas as pd
 
 from feedback_model.analysis.findings import Findings
 from feedback_model.corpora.joins import OUTCOMES
-from feedback_model.report import wording
-from feedback_model.report.cells import number
-from feedback_model.report.page import Block, Bullets, Caution, Details, Figure, Page, Paragraph, Section, Table
-from feedback_model.report.standard import build_page
+from feedback_model.report.render.cells import number
+from feedback_model.report.render.page import Block, Bullets, Caution, Details, Figure, Page, Paragraph, Section, Table
+from feedback_model.report.standard import wording
+from feedback_model.report.standard.assemble import build_page
 from feedback_model.study.arms import MIBOT
 from feedback_model.study.figures import PAPER_DELTA, main_figure
 from feedback_model.study.procedure import PAPER, PLACEBO, SAME_MODEL

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import mannwhitneyu
 
 from feedback_model.analysis.dataset import Dataset
-from feedback_model.analysis.effects import cliffs_delta, delta_interval
+from feedback_model.stats.effects import cliffs_delta, delta_interval
 
 PAPER, PLACEBO, SAME_MODEL = "paper", "placebo", "same_model"
 _COLUMNS = [

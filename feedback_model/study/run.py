@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from feedback_model.analysis.collect import collect
-from feedback_model.analysis.compare import compare
+from feedback_model.analysis.comparison.compare import compare
 from feedback_model.analysis.findings import Findings, analyse, check_margin
 from feedback_model.corpora.download import ensure_corpora
 from feedback_model.corpora.loaders import describe_corpora
@@ -18,7 +18,7 @@ from feedback_model.model.model import Model
 from feedback_model.model.store import load_model
 from feedback_model.notices import notice
 from feedback_model.readers.inputs import Inputs, count_failed_replies, describe_inputs
-from feedback_model.report.writing import check_folder, write_page
+from feedback_model.report.render.writing import check_folder, write_page
 from feedback_model.study.arms import CORPORA, HUMANS, MIBOT, THERAPISTS, Arms, assemble_arms, load_humans
 from feedback_model.study.claims import judge_claims
 from feedback_model.study.page import study_page

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from feedback_model.analysis.compare import by_metadata, by_stage, compare
-from feedback_model.analysis.correction import corrected_difference, corrected_mean
-from feedback_model.analysis.matching import matched_difference
+from feedback_model.analysis.comparison.compare import by_metadata, by_stage, compare
+from feedback_model.analysis.comparison.matching import matched_difference
+from feedback_model.analysis.comparison.overlap import overlap
 from feedback_model.analysis.metadata import as_levels
-from feedback_model.analysis.overlap import overlap
+from feedback_model.analysis.ratings.correction import corrected_difference, corrected_mean
 from feedback_model.cues.catalogue import BUILT_IN
 from tests.analysis.made_up import dataset, replies
 

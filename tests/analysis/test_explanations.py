@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from feedback_model.analysis.compare import compare
-from feedback_model.analysis.excerpts import Candidate, highlight, select
-from feedback_model.analysis.gap import cue_differences, split_gap
-from feedback_model.analysis.importance import correlated_cues, importance, stability
-from feedback_model.analysis.reference import build_profile, compare_with_profile
-from feedback_model.analysis.refits import RefitSample
-from feedback_model.analysis.systems import describe_systems, stage_paths
-from feedback_model.analysis.within import within_conversations
+from feedback_model.analysis.comparison.compare import compare
+from feedback_model.analysis.comparison.reference import build_profile, compare_with_profile
+from feedback_model.analysis.comparison.systems import describe_systems, stage_paths
+from feedback_model.analysis.explanation.excerpts import Candidate, highlight, select
+from feedback_model.analysis.explanation.gap import cue_differences, split_gap
+from feedback_model.analysis.explanation.importance import correlated_cues, importance, stability
+from feedback_model.analysis.explanation.refits import RefitSample
+from feedback_model.analysis.ratings.within import within_conversations
 from feedback_model.conversation import Conversation
 from feedback_model.cues.catalogue import BUILT_IN
 from tests.analysis.made_up import dataset, replies

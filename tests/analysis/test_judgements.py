@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from feedback_model.analysis.judgements import bounded_mean, conversation_scores, summarize
-from feedback_model.analysis.ranking import bradley_terry, rank_systems
+from feedback_model.analysis.observers.judgements import bounded_mean, conversation_scores, summarize
+from feedback_model.stats.ranking import bradley_terry, rank_systems
 
 
 def verdicts(*rows):

@@ -1,6 +1,6 @@
 import pytest
 
-from feedback_model.analysis.prompting import gain_verdict, gap_verdict
+from feedback_model.analysis.comparison.prompting import gain_verdict, gap_verdict
 
 
 @pytest.mark.parametrize(

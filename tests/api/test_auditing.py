@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from feedback_model.analysis.audit.perturb.probes import PROBES
 from feedback_model.analysis.audit.validity import CHECKS
 from feedback_model.api import auditing
 from feedback_model.api.auditing import audit, audit_bundled
@@ -12,7 +13,6 @@ from feedback_model.api.training import train
 from feedback_model.corpora.loaders import load_corpus
 from feedback_model.model.model import Model
 from feedback_model.model.store import load_model
-from feedback_model.perturb.probes import PROBES
 
 EXAMPLES = Path(__file__).parents[2] / "data" / "examples.csv"
 MARKED = "My zeppelin <script>alert(1)</script> has a leak, and my sister blames me for the whole thing."

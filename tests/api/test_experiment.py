@@ -6,9 +6,9 @@ import pytest
 
 from feedback_model.api.experiment import prompt_experiment
 from feedback_model.api.scoring import score
+from feedback_model.counselors import experiment
+from feedback_model.counselors.contexts import hold_out
 from feedback_model.errors import FeedbackModelError, InputError
-from feedback_model.llm import experiment
-from feedback_model.llm.contexts import hold_out
 from feedback_model.model.store import load_model
 from feedback_model.tables import to_table
 from tests.llm.mock_server import completion

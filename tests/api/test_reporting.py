@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from feedback_model.analysis import excerpts
+from feedback_model.analysis.explanation import excerpts
 from feedback_model.api.reading import read
 from feedback_model.api.reporting import build_report, write_report
 from feedback_model.api.scoring import score
 from feedback_model.api.training import train
 from feedback_model.errors import InputError
-from feedback_model.report.writing import jsonable
+from feedback_model.report.render.writing import jsonable
 
 DATA = Path(__file__).parents[2] / "data"
 EXAMPLES, REPLIES = DATA / "examples.csv", DATA / "example-replies.csv"

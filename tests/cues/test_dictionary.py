@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedback_model.cues.dictionary import load_dictionary
-from feedback_model.cues.text import written_words
+from feedback_model.cues.text.prepare import written_words
 from feedback_model.errors import InputError
 
 DIC = "%\n1\tSad\n2\tHedge\n%\ncry*\t1\nblue\t1\t2\nsort of\t2\ncafé\t2\n"

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from feedback_model.conversation import Conversation, Message
 from feedback_model.cues.catalogue import BUILT_IN
-from feedback_model.cues.spelling import Speller
-from feedback_model.cues.tokens import Tokenizer, Tokens
-from feedback_model.cues.wordlists import WordLists, read_lists
+from feedback_model.cues.text.spelling import Speller
+from feedback_model.cues.text.tokens import Tokenizer, Tokens
+from feedback_model.cues.text.wordlists import WordLists, read_lists
 from feedback_model.model.batches import measure
 from feedback_model.model.store import load_model
 from tests.talk import cues_of, talk

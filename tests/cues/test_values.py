@@ -7,8 +7,8 @@ import pytest
 
 from feedback_model.conversation import MOVES
 from feedback_model.cues.catalogue import BUILT_IN
-from feedback_model.cues.text import stem
-from feedback_model.cues.tokens import word_key
+from feedback_model.cues.text.prepare import stem
+from feedback_model.cues.text.tokens import word_key
 from feedback_model.model.batches import measure
 from feedback_model.model.store import load_model
 from tests.talk import cues_of, talk

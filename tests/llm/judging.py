@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from feedback_model.analysis.appraisals import RATED
+from feedback_model.analysis.observers.appraisals import RATED
 
 
 def talks(system, reply, roles=3):

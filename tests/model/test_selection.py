@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import xgboost
 
-from feedback_model.model.selection import select_cues
+from feedback_model.model.training.selection import select_cues
 
 
 def fit(cues, ratings):

@@ -6,10 +6,10 @@ import pytest
 from scipy import stats
 
 import feedback_model as fm
-from feedback_model.model.card import accuracy_text
-from feedback_model.model.folds import assign_folds, find_groups
-from feedback_model.model.intervals import coverage
-from feedback_model.model.metrics import Resampler
+from feedback_model.model.rating_range import coverage
+from feedback_model.model.training.card import accuracy_text
+from feedback_model.model.training.folds import assign_folds, find_groups
+from feedback_model.model.training.metrics import Resampler
 from tests.talk import rated, talk
 
 

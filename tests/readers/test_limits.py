@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from feedback_model.errors import InputError
-from feedback_model.readers import limits
+from feedback_model.readers.io import limits
 from tests.readers.helpers import chat, lines, read, texts, zipped
 
 FORMS = {

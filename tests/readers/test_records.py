@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from feedback_model.errors import InputError
-from feedback_model.readers import json_stream
+from feedback_model.readers.io import json_stream
 from tests.readers.helpers import PAIR, chat, keys, lines, read, texts, turns, write
 
 MESSAGES = chat("I can't sleep.", "What keeps you up?")

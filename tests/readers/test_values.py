@@ -2,7 +2,7 @@ import pytest
 
 from feedback_model.errors import InputError
 from feedback_model.readers.options import ReadOptions
-from feedback_model.readers.roles import Roles
+from feedback_model.readers.speakers import Roles
 from feedback_model.readers.values import parse_rating, parse_strategies
 
 

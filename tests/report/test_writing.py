@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from feedback_model.errors import InputError
-from feedback_model.report.cells import number, to_grid, to_latex
-from feedback_model.report.drawing import interval_plot
-from feedback_model.report.page import Details, Figure, Page, Paragraph, Section, Table
-from feedback_model.report.writing import write_page
+from feedback_model.report.render.cells import number, to_grid, to_latex
+from feedback_model.report.render.drawing import interval_plot
+from feedback_model.report.render.page import Details, Figure, Page, Paragraph, Section, Table
+from feedback_model.report.render.writing import write_page
 
 ODD = "=_<b>$\\frac{5$ & 100%\x07"
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from feedback_model.analysis.compare import compare
+from feedback_model.analysis.comparison.compare import compare
 from feedback_model.conversation import STAGES
 from feedback_model.study.arms import HUMANS, MIBOT, Arms
 from feedback_model.study.claims import judge_claims, judge_findings, overall

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from feedback_model.analysis.audit.estimates import clustered_share, verdict
 from feedback_model.conversation import MOVES, Conversation
 from feedback_model.model.scored import FLAGS, Scored
+from feedback_model.stats.estimates import clustered_share, verdict
 
 MOST_FLAGGED = 0.10
 ALL_REPLIES = "all"

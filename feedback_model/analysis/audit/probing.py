@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from feedback_model.analysis.audit.estimates import clustered_mean, clustered_share, verdict
+from feedback_model.analysis.audit.perturb.probes import PROBES, PROBES_BY_NAME, Probe, Target
+from feedback_model.analysis.audit.perturb.trials import Trial, build_trials
 from feedback_model.conversation import Conversation
 from feedback_model.model.batches import score_batches
 from feedback_model.model.model import Model
-from feedback_model.perturb.probes import PROBES, PROBES_BY_NAME, Probe, Target
-from feedback_model.perturb.trials import Trial, build_trials
+from feedback_model.stats.estimates import clustered_mean, clustered_share, verdict
 
 # In points of a 1-5 scale, as are the targets.
 FOOLING_RISE = 0.05

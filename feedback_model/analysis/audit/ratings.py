@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from feedback_model.analysis.audit.estimates import resampled, spearman
 from feedback_model.model.scored import SKILLS
+from feedback_model.stats.estimates import resampled, spearman
 
 CONVERSATION = ["system", "conversation_id"]
 MEASURES = ["score", *(f"skill_{skill}" for skill in SKILLS)]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from feedback_model.analysis.audit.estimates import Bounded, Statistic, auc, resampled, spearman, verdict
 from feedback_model.analysis.audit.ratings import conversation_means
+from feedback_model.stats.estimates import Bounded, Statistic, auc, resampled, spearman, verdict
 
 _EXPERT_SKILLS = {
     "exploring": ("encouraging_elaboration", "elaboration"),

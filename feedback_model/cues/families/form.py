@@ -8,7 +8,7 @@ from feedback_model.cues import repetition
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import NO_WORDS, Cue, count
 from feedback_model.cues.exchanges import ratio
-from feedback_model.cues.tokens import combine
+from feedback_model.cues.text.tokens import combine
 
 MOST_SUBSTANCE = 12  # beyond this, length is too easy to add
 MOST_NEW_WORDS = 50

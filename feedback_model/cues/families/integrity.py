@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from feedback_model.cues import detectors, relevance, repetition
+from feedback_model.cues import repetition
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import NO_WORDS, Cue, count, share
 from feedback_model.cues.language import FULL
+from feedback_model.cues.learned import detectors, relevance
 
 _share = partial(share, family="integrity")
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from feedback_model.cues.cue import NO_WORDS, Cue, rate
-from feedback_model.cues.tokens import Tokens
+from feedback_model.cues.text.tokens import Tokens
 
 _rate = partial(rate, family="psychological", input=True)
 

@@ -12,7 +12,7 @@ import numpy as np
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import NO_WORDS, Cue
 from feedback_model.cues.exchanges import ratio
-from feedback_model.cues.text import blank_markup
+from feedback_model.cues.text.prepare import blank_markup
 
 _MARKDOWN = str.maketrans(dict.fromkeys("*_`~#>|[]") | dict.fromkeys("’‘", "'") | dict.fromkeys("“”", '"'))
 _LONGEST_CHUNK = 60  # spaCy's tokenizer takes quadratic time on a long run without spaces

@@ -1,0 +1,1 @@
+"""Systems set against each other, and against a reference."""

@@ -1,0 +1,1 @@
+"""Which cues account for a score, and for a gap between systems."""

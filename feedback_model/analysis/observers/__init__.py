@@ -1,0 +1,1 @@
+"""What judges and appraisers said, summed up."""

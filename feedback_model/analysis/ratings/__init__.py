@@ -1,0 +1,1 @@
+"""What the ratings that people really gave have to say."""

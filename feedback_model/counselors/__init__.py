@@ -1,0 +1,1 @@
+"""Whatever takes the counselor's turn: prompts, replay, retrieval and best-of."""

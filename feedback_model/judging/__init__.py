@@ -1,0 +1,1 @@
+"""LLM judges, appraisers, and rating sheets for people."""

@@ -1,0 +1,1 @@
+"""From rated conversations to a validated model."""

@@ -1,0 +1,120 @@
+"""A table with a row per exchange: what the seeker said, and one column of replies for each system."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from feedback_model.conversation import COUNSELOR, SEEKER
+from feedback_model.readers.formats.chat import is_prompt
+from feedback_model.readers.io.grid import Grid
+from feedback_model.readers.reading import Draft, Reading, Row
+from feedback_model.readers.tables.columns import USUAL, candidates, chosen, find, set_aside
+from feedback_model.readers.tables.order import order_columns
+from feedback_model.readers.tables.table import Layout, grouped
+from feedback_model.readers.values import as_text, is_blank, listing, plain, shown
+
+_REPLY = re.compile(
+    r"(?:reply|response|answer|output)[\s_.:(-]+(?P<after>[^()]+)\)?|(?P<before>.+?)[\s_.-]+(?:reply|response|answer|output)",
+    re.IGNORECASE,
+)
+_SAID = re.compile(r"(?:message|msg|text|utterance|turn|post|input|query|prompt|question|said|says)$")
+_MODELS = re.compile(r"gpt|claude|llama|gemini|gemma|mistral|qwen|deepseek|^human$|^(?:bot|model|system)[\s_-]?\w$")
+_PROSE = re.compile(r"\S \S++ \S|[.?!]$")
+_ABOUT = re.compile(r"(?:^|[\s_.-])(?:id|time|ms|date|length|type|score|rating|count|status|label|name|model)s?$", re.I)
+
+
+def _role(name: str, reading: Reading) -> str | None:
+    """The role in a name such as `Client` or `bot_message`."""
+    return reading.roles.of(name) or reading.roles.of(_SAID.sub("", plain(name)))
+
+
+def prose_columns(grid: Grid) -> list[str]:
+    """Those that hold sentences."""
+    sample = grid.sample()
+    return [
+        name
+        for index, name in enumerate(grid.header)
+        if any(isinstance(row[index], str) and _PROSE.search(row[index]) for row in sample)
+    ]
+
+
+def exchange_columns(grid: Grid, reading: Reading) -> tuple[str | None, list[str]]:
+    """The seeker's column and the reply columns."""
+    sample = grid.sample()
+    cells = {name: [as_text(row[index]).strip() for row in sample] for index, name in enumerate(grid.header)}
+    # A column called `user` or `model` may hold a name rather than what was said.
+    prose = prose_columns(grid)
+    wordy = [name for name in cells if len(name) < 200 and any(char.isalpha() for c in cells[name] for char in c[:50])]
+    given = {role: [n for n in cells if reading.roles.given.get(plain(n)) == role] for role in (SEEKER, COUNSELOR)}
+
+    seekers = candidates("seeker", grid.header, reading)
+    if not chosen("seeker", grid.header, reading):
+        named = [name for name in wordy if _role(name, reading) == SEEKER]
+        ranked = sorted([*named, *seekers], key=lambda name: (name not in prose, plain(name) == "human"))
+        seekers = given[SEEKER] or ranked
+    if not seekers:
+        return None, []
+    if picked := chosen("reply", grid.header, reading):
+        return seekers[0], picked
+    others = [name for name in wordy if name != seekers[0] and plain(name) not in set_aside(reading)]
+    sure = [n for n in others if plain(n) in USUAL["reply"] or (_REPLY.fullmatch(n) and not _ABOUT.search(n))]
+    likely = [name for name in others if _role(name, reading) == COUNSELOR or _MODELS.search(name.casefold())]
+    likely = [name for name in likely if name in prose and not _ABOUT.search(name)] or ([] if sure else likely)
+    return seekers[0], given[COUNSELOR] or [name for name in others if name in sure or name in likely]
+
+
+def _system(column: str) -> str:
+    """`gpt-4o reply` is the system gpt-4o, but `reply_2` stays as it is."""
+    found = _REPLY.fullmatch(column)
+    name = (found["after"] or found["before"]).strip() if found else column
+    return name if len(name) > 1 and not name.isdecimal() else column
+
+
+def _layout(grid: Grid, own: dict[str, Any], reading: Reading) -> Layout:
+    shared = ["conversation_id", "feedback", "strategy"]
+    if system := find("system", grid.header, reading):
+        values = (as_text(cells[grid.header.index(system)]).strip() for cells in grid.sample())
+        shared += ["system"] if "system" in reading.mapped or not any(map(is_prompt, values)) else []
+    layout = Layout(grid, reading, own, shared=tuple(shared))
+    layout.announce(reading)
+    if unused := [name for name in prose_columns(grid) if name not in layout.names.values()]:
+        reading.remark(f"kept as metadata: {listing(unused)}; if these are replies, list all with --column reply=A,B")
+    return layout
+
+
+def read_exchanges(grid: Grid, reading: Reading) -> Iterator[Draft]:
+    """The first reply column is the conversation's own; the others are alternatives to it."""
+    seeker, replies = exchange_columns(grid, reading)
+    systems = [_system(name) for name in replies]
+    systems = systems if len(set(systems)) == len(systems) else replies
+    own = {f"reply {index + 1}" if len(replies) > 1 else "reply": name for index, name in enumerate(replies)}
+    layout = _layout(grid, {"seeker": seeker, **own}, reading)
+    cells_of = layout.getter("seeker", "feedback", "strategy", *own)
+    default_system = systems[0] if len(replies) > 1 and plain(replies[0]) not in USUAL["reply"] else ""
+
+    def rows_of(group: list[Any]) -> list[Row]:
+        rows: list[Row] = []
+        for number, cells in group:
+            said, feedback, strategy, reply, *others = cells_of(cells)
+            metadata = layout.metadata(cells)
+            offered = tuple(
+                (s, as_text(text)) for s, text in zip(systems[1:], others, strict=True) if not is_blank(text)
+            )
+            blanks = [name for name, text in zip(replies, (reply, *others), strict=True) if is_blank(text)]
+            for name in [seeker] * is_blank(said) + blanks:
+                reading.note(f"rows with nothing under {shown(name)}", f"{grid.unit} {number}")
+            # An alternative stands for a whole reply, so its row's reply must not run into the one before.
+            if not is_blank(said) or (others and rows):
+                rows.append(Row(number, SEEKER, as_text(said), metadata=metadata))
+            if not is_blank(reply) or offered or not is_blank(feedback):
+                rows.append(Row(number, COUNSELOR, as_text(reply), feedback, strategy, metadata, offered))
+        return rows
+
+    if "conversation_id" in layout.names or order_columns(grid.header, reading):
+        for (system, identifier), group in grouped(grid, layout, reading):
+            yield Draft(rows_of(group), grid.unit, identifier, system or default_system)
+        return
+    reading.remark("with no column for an id or an order, each row is a conversation of its own")
+    system_of = layout.getter("system")
+    for row in grid.rows:
+        yield Draft(rows_of([row]), grid.unit, system=as_text(system_of(row[1])[0]).strip() or default_system)

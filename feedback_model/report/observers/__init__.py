@@ -1,0 +1,1 @@
+"""Sections on judges and appraisers."""

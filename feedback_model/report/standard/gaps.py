@@ -1,0 +1,104 @@
+"""The section on what accounts for the gap between two systems."""
+
+import pandas as pd
+
+from feedback_model.analysis.comparison.contrast import REPLIES
+from feedback_model.analysis.findings import Findings
+from feedback_model.report.render.cells import number
+from feedback_model.report.render.page import Block, Details, Figure, Paragraph, Section, Table
+from feedback_model.report.standard import wording
+from feedback_model.report.standard.cue_figures import contribution_bars, grouped_intervals, leading
+from feedback_model.report.standard.wording import SIGNED, marked
+
+_DRAWN_PAIRS = 6
+_READINGS = {"higher": "higher score", "lower": "lower score", "none": "no effect seen"}
+
+
+def _split_table(name: str, rows: pd.DataFrame, caption: str, *, shown: int) -> Table:
+    columns = {"part": "Group", "label": "Name", "contribution": "Contribution [95% interval]"}
+    if (rows["level"] == "group").all():
+        del columns["part"]
+    intervals = {"contribution": ("low", "high")}
+    return Table(
+        name, rows, caption, columns=columns, intervals=intervals, formats={"contribution": SIGNED}, rows=shown
+    )
+
+
+def _own_differences(pair: str, name: str, cues: pd.DataFrame) -> list[Block]:
+    ranked = cues.sort_values("standardized", key=abs, ascending=False, kind="stable")
+    drawn = leading(ranked[ranked["standardized"].abs() > 0])
+    blocks: list[Block] = []
+    if len(drawn):
+        scale = drawn["standardized"] / drawn["difference"]
+        kinds = ["More of it: higher score", "More of it: lower score", "Mixed, or not used by the model"]
+        drawn = drawn.assign(
+            value=drawn["standardized"],
+            low=drawn["low"] * scale,
+            high=drawn["high"] * scale,
+            series=drawn["reading"].map({"higher": kinds[0], "lower": kinds[1]}).fillna(kinds[2]),
+        )
+        figure = grouped_intervals(
+            drawn, xlabel=f"Difference in standard deviations ({pair})", series=kinds, dodge=False
+        )
+        caption = f"The cues that differ most ({pair}), with 95% intervals, marked by how the model reads each."
+        blocks.append(Figure(f"cue-differences-{name}", figure, caption))
+    table = Table(
+        f"cue-differences-{name}",
+        ranked.assign(reading=ranked["reading"].replace(_READINGS)),
+        f"Each cue’s own difference ({pair}).",
+        columns={
+            **{"part": "Group", "label": "Cue", "unit": "Unit", "mean_a": "Mean a", "mean_b": "Mean b"},
+            **{"difference": "b − a [95% interval]", "p_holm": "p (Holm)", "reading": "More goes with"},
+        },
+        intervals={"difference": ("low", "high")},
+        formats={"mean_a": ".2f", "mean_b": ".2f", "difference": "+.2f", "p_holm": "p"},
+        note="Means are over the replies where a cue is defined. Holm’s correction covers all cues.",
+        rows=200,
+    )
+    return [*blocks, Details("Every cue’s difference", [table])]
+
+
+def _pair_blocks(findings: Findings, a: str, b: str, gap: pd.DataFrame, cues: pd.DataFrame) -> list[Block]:
+    pair, name = wording.pair_name({"a": a, "b": b}), f"{b}-vs-{a}"
+    labelled = marked(gap, findings)
+    groups, families, single = (labelled[labelled["level"] == level] for level in ("group", "family", "cue"))
+    total = number(groups["contribution"].sum(), SIGNED)
+    figure = contribution_bars(leading(single), xlabel=f"Contribution to the gap, in points ({pair})")
+    split = [
+        _split_table(f"gap-families-{name}", families, f"The gap by cue family ({pair}).", shown=60),
+        _split_table(f"gap-cues-{name}", single, f"The gap by cue ({pair}).", shown=30),
+    ]
+    return [
+        _split_table(f"gap-groups-{name}", groups, f"The gap of {total} points by cue group ({pair}).", shown=4),
+        Figure(f"gap-{name}", figure, f"The cues with the largest part in the gap. A bar to the right favours {b}."),
+        Details("The gap by family and by cue", split),
+        *_own_differences(pair, name, marked(cues, findings)),
+    ]
+
+
+def _views(findings: Findings) -> list[tuple[str, str, pd.DataFrame, pd.DataFrame]]:
+    if findings.gaps.empty:
+        return [(it.headline["a"], it.headline["b"], it.gap, it.cues) for it in findings.references.values()]
+    cues = findings.cue_differences.groupby(["a", "b"], sort=False)
+    return [(a, b, gap, cues.get_group((a, b))) for (a, b), gap in findings.gaps.groupby(["a", "b"], sort=False)]
+
+
+def gap_section(findings: Findings) -> Section:
+    views = _views(findings)
+    if not views:
+        return Section("The gap", [])
+    marks = wording.explain_marks(marked(views[0][3], findings)["label"])
+    opening = (
+        "SHAP values split each score among the cues, so their mean differences add up to the gap. Context is the "
+        "seeker’s words and the position, not the counselor’s reply. The split shows what the model associates with "
+        f"ratings, not what would happen if a counselor changed. {marks}"
+    )
+    if REPLIES in set(findings.comparisons.get("design", [])):
+        opening += " An alternative shares its reply’s context, so any part that falls there is an interaction."
+    blocks: list[Block] = [Paragraph(opening), *_pair_blocks(findings, *views[0])]
+    for view in views[1:_DRAWN_PAIRS]:
+        blocks.append(Details(f"The same for {view[1]} − {view[0]}", _pair_blocks(findings, *view)))
+    if len(findings.comparisons) > 1:
+        blocks.append(Table("gaps", findings.gaps, "The split for all pairs in one file.", rows=0))
+        blocks.append(Table("cue-differences", findings.cue_differences, "Cue differences for all pairs.", rows=0))
+    return Section("The gap", blocks)

@@ -1,0 +1,83 @@
+"""The section on skill profiles and paths through the stages."""
+
+import math
+
+import matplotlib.figure
+import numpy as np
+import pandas as pd
+
+from feedback_model.analysis.comparison.systems import PARTS
+from feedback_model.analysis.findings import Findings
+from feedback_model.conversation import STAGES
+from feedback_model.report.render.drawing import add_legend, color, fit, interval_plot, new_figure, styled
+from feedback_model.report.render.page import Block, Details, Figure, Paragraph, Section, Table
+from feedback_model.report.standard.wording import SIGNED, with_pair
+
+_DRAWN_SYSTEMS = 7
+_HATCHES = ("", "//", "..")
+
+
+def _label(skill: str) -> str:
+    return skill.replace("_", "-").capitalize()
+
+
+@styled()
+def _paths(paths: pd.DataFrame) -> matplotlib.figure.Figure:
+    systems = list(paths["system"].unique())[:_DRAWN_SYSTEMS]
+    columns = min(len(systems), 3)
+    rows = math.ceil(len(systems) / columns)
+    figure, grid = new_figure(0.6 + 2.1 * rows, rows=rows, columns=columns, sharey=True)
+    handles = {}
+    for axes, system in zip(grid, systems, strict=False):
+        path = paths[paths["system"] == system]
+        bottom = np.zeros(len(path))
+        for index, stage in enumerate(STAGES):
+            handles[stage.capitalize()] = axes.bar(
+                path["fifth"], path[stage], bottom=bottom, color=color(index), hatch=_HATCHES[index], edgecolor="white"
+            )
+            bottom = bottom + path[stage].to_numpy()
+        axes.set(title=fit(system, 30, 1), xlabel="Fifth of the conversation", xticks=range(1, PARTS + 1))
+        axes.set(xlim=(0.4, PARTS + 0.6), ylim=(0, 1))
+    for axes in grid[len(systems) :]:
+        axes.set_visible(False)
+    grid[0].set_ylabel("Share of replies")
+    add_legend(figure, handles)
+    return figure
+
+
+def _profiles(findings: Findings) -> pd.DataFrame:
+    own = findings.skills[findings.skills["system"].isin(findings.data.systems[:_DRAWN_SYSTEMS])]
+    references = [it.skills.assign(system=it.headline["a"]) for it in findings.references.values()]
+    rows = pd.concat([own, *(it[["system", "skill"]].assign(mean=it["mean_a"]) for it in references)])
+    return rows.assign(label=rows["skill"].map(_label), value=rows["mean"], series=rows["system"])
+
+
+def _differences(findings: Findings) -> list[Block]:
+    frames = [it.skills.assign(a=it.headline["a"], b=it.headline["b"]) for it in findings.references.values()]
+    rows = pd.concat(frames) if frames else findings.skill_differences
+    if rows.empty:
+        return []
+    table = Table(
+        "skill-differences",
+        with_pair(rows).assign(label=[_label(skill) for skill in rows["skill"]]),
+        "Differences in skills.",
+        columns={"pair": "Pair", "label": "Skill", "difference": "Difference [95% interval]", "p_holm": "p (Holm)"},
+        intervals={"difference": ("low", "high")},
+        formats={"difference": SIGNED, "p_holm": "p"},
+        note="Holm’s correction covers a pair’s skills.",
+    )
+    return [table]
+
+
+def skill_section(findings: Findings) -> Section:
+    figure = interval_plot(_profiles(findings), xlabel="Mean skill, from 0 to 1", line=None)
+    blocks: list[Block] = [
+        Paragraph("Skills describe what the replies do, apart from the score. More of a skill is not always better."),
+        Figure("skills", figure, "Skill profiles, with 95% intervals."),
+    ]
+    tables = [Table("skills", findings.skills, "Skill profiles.", intervals={"mean": ("low", "high")})]
+    if len(findings.stage_paths):
+        caption = "Paths through the stages, estimated from each reply’s moves."
+        blocks.append(Figure("stage-paths", _paths(findings.stage_paths), caption))
+        tables.append(Table("stage-paths", findings.stage_paths, caption, formats=dict.fromkeys(STAGES, ".0%")))
+    return Section("Skills and stages", [*blocks, Details("The same as tables", [*_differences(findings), *tables])])

@@ -1,0 +1,1 @@
+"""Roles, and the simulated seekers who play them."""

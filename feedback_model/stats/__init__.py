@@ -1,0 +1,1 @@
+"""Intervals, effect sizes, agreement and ranking. Nothing here knows of conversations."""
