@@ -13,11 +13,11 @@ from feedback_model.analysis.audit.findings import DEFAULT_LIMIT, Audit, Sample,
 from feedback_model.analysis.audit.flag_rates import flag_rates
 from feedback_model.analysis.audit.validity import transfer_sentence, validity_table
 from feedback_model.conversation import Conversation
+from feedback_model.corpora.annomi import annomi_reply_labels
 from feedback_model.corpora.download import ensure_corpora
+from feedback_model.corpora.lend_an_ear import lend_an_ear_labels
 from feedback_model.corpora.loaders import (
-    annomi_reply_labels,
     describe_corpora,
-    lend_an_ear_labels,
     load_corpus,
     metadata_labels,
 )
