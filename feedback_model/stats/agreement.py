@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-RESAMPLES = 1000
+from feedback_model.stats.resampling import Resampler, percentile_interval
+
 AGREEMENT_COLUMNS = [
     "skill",
     "comparison",
@@ -69,9 +70,8 @@ def _alpha_interval(ratings: np.ndarray, seed: int) -> tuple[float, float]:
     counts, values = _value_counts(ratings)
     if len(counts) < 10:  # Resampling a handful of items gives an interval that is far too narrow.
         return float("nan"), float("nan")
-    rng = np.random.default_rng(seed)
-    alphas = [_alpha(rng.choice(counts, len(counts)), values, "ordinal") for _ in range(RESAMPLES)]
-    low, high = pd.Series(alphas).quantile([0.025, 0.975])
+    alphas = Resampler(np.arange(len(counts)), seed).each(lambda rows: _alpha(counts[rows], values, "ordinal"))
+    _, low, high = percentile_interval(alphas)
     return low, high
 
 

@@ -1,28 +1,15 @@
 """95% intervals for rows that come in clusters, such as the replies of a conversation."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
 from feedback_model.stats.intervals import cluster_mean
-
-_RESAMPLES = 500
-# Below this a bootstrap has too few different resamples to mean anything.
-_FEWEST_TO_RESAMPLE = 5
+from feedback_model.stats.resampling import Bounded, Resampler, percentile_interval
 
 Statistic = Callable[[np.ndarray, np.ndarray], float]
-
-
-class Bounded(NamedTuple):
-    """NaN stands for undefined. A single cluster gives a value and no interval."""
-
-    value: float = np.nan
-    low: float = np.nan
-    high: float = np.nan
 
 
 def clustered_mean(values: ArrayLike, clusters: ArrayLike) -> Bounded:
@@ -46,20 +33,25 @@ def clustered_share(hits: ArrayLike, clusters: ArrayLike) -> Bounded:
     return Bounded(share, min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half)))
 
 
-def resampled(statistic: Statistic, truth: ArrayLike, guess: ArrayLike, clusters: ArrayLike, *, seed: int) -> Bounded:
-    """`statistic(truth, guess)`, with a percentile interval from resampling whole clusters."""
+def resampled(
+    statistic: Statistic,
+    truth: ArrayLike,
+    guess: ArrayLike,
+    clusters: ArrayLike,
+    *,
+    seed: int,
+    draws: int = 500,
+    fewest: int = 5,
+) -> Bounded:
+    """`statistic(truth, guess)`, with a percentile interval from resampling whole clusters.
+
+    Under `fewest` clusters there is no interval: a bootstrap has too few different resamples to mean anything.
+    """
     first, second = np.asarray(truth, dtype=float), np.asarray(guess, dtype=float)
-    value = statistic(first, second)
-    codes, names = pd.factorize(np.asarray(clusters))
-    if np.isnan(value) or len(names) < _FEWEST_TO_RESAMPLE:
+    value, resampler = statistic(first, second), Resampler(clusters, seed, draws=draws)
+    if np.isnan(value) or resampler.clusters < fewest:
         return Bounded(value)
-    random, rows, draws = np.random.default_rng(seed), np.arange(len(codes)), []
-    for _ in range(_RESAMPLES):
-        times = np.bincount(random.integers(len(names), size=len(names)), minlength=len(names))
-        picked = np.repeat(rows, times[codes])
-        draws.append(statistic(first[picked], second[picked]))
-    low, high = np.nanpercentile(draws, [2.5, 97.5])
-    return Bounded(value, float(low), float(high))
+    return percentile_interval(resampler.each(lambda rows: statistic(first[rows], second[rows])))
 
 
 def pearson(truth: np.ndarray, guess: np.ndarray) -> float:

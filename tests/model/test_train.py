@@ -9,7 +9,8 @@ import feedback_model as fm
 from feedback_model.model.rating_range import coverage
 from feedback_model.model.training.card import accuracy_text
 from feedback_model.model.training.folds import assign_folds, find_groups
-from feedback_model.model.training.metrics import Resampler
+from feedback_model.model.training.metrics import accuracy
+from feedback_model.stats.resampling import Resampler
 from tests.talk import rated, talk
 
 
@@ -116,11 +117,11 @@ def test_metrics_agree_with_scipy_and_resample_whole_groups():
     random = np.random.default_rng(0)
     ratings = random.integers(1, 6, 40).astype(float)
     scores = ratings / 2 + random.normal(size=40)
-    found = Resampler(np.arange(40), 0).accuracy(scores, ratings)
+    found = accuracy(Resampler(np.arange(40), 0), scores, ratings)
     assert found["pearson"][0] == pytest.approx(stats.pearsonr(scores, ratings)[0])
     assert found["spearman"][0] == pytest.approx(stats.spearmanr(scores, ratings)[0])
     assert found["mape"][0] == pytest.approx(100 * np.mean(np.abs(scores - ratings) / ratings))
-    copied = Resampler(np.repeat(np.arange(40), 9), 0).accuracy(np.repeat(scores, 9), np.repeat(ratings, 9))
+    copied = accuracy(Resampler(np.repeat(np.arange(40), 9), 0), np.repeat(scores, 9), np.repeat(ratings, 9))
     np.testing.assert_allclose(copied["rmse"], found["rmse"])
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from feedback_model.analysis.audit.ratings import conversation_means
-from feedback_model.stats.estimates import Bounded, Statistic, auc, resampled, spearman, verdict
+from feedback_model.stats.estimates import Statistic, auc, resampled, spearman, verdict
+from feedback_model.stats.resampling import Bounded
 
 _EXPERT_SKILLS = {
     "exploring": ("encouraging_elaboration", "elaboration"),

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from feedback_model.analysis.observers.judgements import PAIR, bounded_mean, conversation_scores, role_shares, spearman
+from feedback_model.stats import estimates
 from feedback_model.stats.intervals import TINY, cluster_mean
 
 KEY = ["system", "conversation_id"]
-RESAMPLES = 300
 
 
 def predictions(rows: pd.DataFrame) -> pd.DataFrame:
@@ -75,13 +75,9 @@ def correlations(values: pd.DataFrame, predicted: pd.DataFrame, *, seed: int = 0
 
 
 def _correlation(part: pd.DataFrame, seed: int) -> dict[str, Any]:
-    pairs, (cluster, ids) = part[["value", "predicted"]], pd.factorize(part["conversation_id"])
-    low = high = np.nan
-    if len(ids) >= 10:
-        draws = np.random.default_rng(seed).multinomial(len(ids), np.full(len(ids), 1 / len(ids)), RESAMPLES)
-        samples = (pd.DataFrame(np.repeat(pairs.to_numpy(), times[cluster], axis=0)) for times in draws)
-        low, high = pd.Series([each.corr(method="spearman").iloc[0, 1] for each in samples]).quantile([0.025, 0.975])
-    return {"n": len(part), "spearman": spearman(pairs["value"], pairs["predicted"]), "low": low, "high": high}
+    pairs = part["value"], part["predicted"]
+    found = estimates.resampled(estimates.spearman, *pairs, part["conversation_id"], seed=seed, draws=300, fewest=10)
+    return {"n": len(part), "spearman": spearman(*pairs), "low": found.low, "high": found.high}
 
 
 def feedback_by_reading(appraisals: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:

@@ -12,9 +12,12 @@ import numpy as np
 import pandas as pd
 import xgboost
 
+from feedback_model.model.training.metrics import estimate
+from feedback_model.stats.estimates import pearson
+from feedback_model.stats.resampling import Resampler
+
 TOLERANCE = 0.005
 SHAP_ROWS = 1000
-RESAMPLES = 1000
 
 Fit = Callable[[pd.DataFrame, np.ndarray], xgboost.Booster]
 
@@ -61,9 +64,9 @@ def select_cues(
         order = search.rank(inner)
         by_fold.append(order[: search.enough(search.forward(order, inner, check), check)])
         predictions[:, held_out] = search.forward(order, training, held_out)
-    everything = np.arange(len(cues))
+    everything, resampler = np.arange(len(cues)), Resampler(codes, seed)
     curve = [
-        {"cues": size, **_pearson_with_interval(predicted, search.ratings, codes, seed)}
+        {"cues": size, **_with_interval(resampler, predicted, search.ratings)}
         for size, predicted in zip(search.sizes, predictions, strict=True)
     ]
     return Selection(curve, search.rank(everything)[: search.enough(predictions, everything)], by_fold)
@@ -110,7 +113,7 @@ class _Search:
 
     def enough(self, predictions: np.ndarray, rows: np.ndarray) -> int:
         """The first size that keeps the accuracy, or all cues if there is too little data to tell."""
-        accuracy = [_pearson(_moments(predicted, self.ratings[rows]).sum(axis=0)) for predicted in predictions]
+        accuracy = [pearson(predicted, self.ratings[rows]) for predicted in predictions]
         kept = (size for size, r in zip(self.sizes, accuracy, strict=True) if r >= accuracy[-1] - TOLERANCE)
         return next(kept, self.sizes[-1])
 
@@ -131,25 +134,6 @@ def _split(rows: np.ndarray, groups: np.ndarray, seed: int) -> tuple[np.ndarray,
     return rows[~aside], rows[aside]
 
 
-def _moments(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Columns whose sums give Pearson's r, so that a resample of groups is one matrix product."""
-    if len(x):
-        x, y = x - x[0], y - y[0]  # A constant becomes exactly zero, and large values lose no digits.
-    return np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y])
-
-
-def _pearson(sums: np.ndarray) -> np.ndarray:
-    n, x, y, xx, yy, xy = sums.T
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return (n * xy - x * y) / np.sqrt((n * xx - x * x) * (n * yy - y * y))
-
-
-def _pearson_with_interval(x: np.ndarray, y: np.ndarray, groups: np.ndarray, seed: int) -> dict[str, float | None]:
-    sums = pd.DataFrame(_moments(x, y)).groupby(groups).sum().to_numpy()
-    random, count = np.random.default_rng(seed), len(sums)
-    draws = [np.bincount(random.integers(count, size=count), minlength=count) @ sums for _ in range(RESAMPLES)]
-    value, resampled = _pearson(sums.sum(axis=0)), _pearson(np.array(draws))
-    if not np.isfinite(value):
-        return {"pearson": None, "low": None, "high": None}
-    low, high = np.percentile(resampled[np.isfinite(resampled)], [2.5, 97.5])
-    return {"pearson": float(value), "low": float(low), "high": float(high)}
+def _with_interval(resampler: Resampler, predicted: np.ndarray, ratings: np.ndarray) -> dict[str, float | None]:
+    found = estimate(resampler.pearson(predicted, ratings))
+    return {"pearson": found["value"], "low": found["low"], "high": found["high"]}

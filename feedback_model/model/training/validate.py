@@ -10,8 +10,9 @@ from feedback_model.cues.learned import move_classifier
 from feedback_model.model.rating_range import coverage
 from feedback_model.model.training.boosting import Recipe, Rounds, matrix
 from feedback_model.model.training.examples import Examples
-from feedback_model.model.training.metrics import Resampler, accuracy_table, estimate
+from feedback_model.model.training.metrics import accuracy_table, estimate, macro_f1
 from feedback_model.model.training.settings import Settings
+from feedback_model.stats.resampling import Resampler
 
 _FAMILY_ROUNDS = Rounds(counselor=40)
 
@@ -82,7 +83,7 @@ def _move_accuracy(examples: Examples, seed: int) -> dict[str, Any] | None:
     if len(batch.language.weights["moves"]) == 1 or not single.any():
         return None
     resampler = Resampler(batch.conversation[single], seed)
-    result = estimate(resampler.macro_f1(batch.moves[single].argmax(axis=1), shares[single].argmax(axis=1)))
+    result = estimate(macro_f1(resampler, batch.moves[single].argmax(axis=1), shares[single].argmax(axis=1)))
     return {"macro_f1": result.pop("value"), **result, "n": int(single.sum())}
 
 
