@@ -7,9 +7,9 @@ from scipy import stats
 
 import feedback_model as fm
 from feedback_model.model.rating_range import coverage
+from feedback_model.model.training import metrics
 from feedback_model.model.training.card import accuracy_text
 from feedback_model.model.training.folds import assign_folds, find_groups
-from feedback_model.model.training.metrics import accuracy
 from feedback_model.stats.resampling import Resampler
 from tests.talk import rated, talk
 
@@ -117,11 +117,11 @@ def test_metrics_agree_with_scipy_and_resample_whole_groups():
     random = np.random.default_rng(0)
     ratings = random.integers(1, 6, 40).astype(float)
     scores = ratings / 2 + random.normal(size=40)
-    found = accuracy(Resampler(np.arange(40), 0), scores, ratings)
+    found = metrics.accuracy(Resampler(np.arange(40), 0), scores, ratings)
     assert found["pearson"][0] == pytest.approx(stats.pearsonr(scores, ratings)[0])
     assert found["spearman"][0] == pytest.approx(stats.spearmanr(scores, ratings)[0])
     assert found["mape"][0] == pytest.approx(100 * np.mean(np.abs(scores - ratings) / ratings))
-    copied = accuracy(Resampler(np.repeat(np.arange(40), 9), 0), np.repeat(scores, 9), np.repeat(ratings, 9))
+    copied = metrics.accuracy(Resampler(np.repeat(np.arange(40), 9), 0), np.repeat(scores, 9), np.repeat(ratings, 9))
     np.testing.assert_allclose(copied["rmse"], found["rmse"])
 
 
