@@ -48,7 +48,7 @@ def build(data_dir: Path) -> Model:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir", help="the public corpora (default: FEEDBACK_MODEL_DATA, then your cache)")
-    parser.add_argument("--out", default=BUNDLED, help="where to write the model (default: into the package)")
+    parser.add_argument("--out", default=BUNDLED / "support-v2", help="where to write the model (default: into the package)")
     args = parser.parse_args()
     logging.basicConfig(level="INFO", format="%(message)s")
     try:

@@ -10,7 +10,8 @@ from feedback_model.errors import InputError
 from feedback_model.model.batches import measure, run_batches
 from feedback_model.model.model import Model
 from feedback_model.model.profile import by_conversation, conversation_numbers
-from feedback_model.model.store import ModelSource, PathLike, load_model
+from feedback_model.model.scored import SKILL_COLUMNS, TECHNIQUE_COLUMNS
+from feedback_model.model.store import BUNDLED, DEFAULT, ModelSource, PathLike, bundled_names, load_model
 from feedback_model.model.training.card import NOT_BETTER
 from feedback_model.notices import warn
 from feedback_model.readers.inputs import Inputs, read_conversations
@@ -59,20 +60,16 @@ def _score_table(
     model: Model, conversations: list[Conversation], *, explain: bool, level: str, answered: bool
 ) -> pd.DataFrame:
     scored = model.score(conversations, explain=explain, surface=False)
-    first = ["system", "conversation_id", "score", "low", "high", "flags"]
-    if level == "reply":
-        table = scored.rows[[*first[:2], "turn", *first[2:], "source_system"]]
-    else:
-        table = by_conversation(scored)
-        table = table[[*first, *(name for name in table.columns if name not in first)]]
-    if not answered:
-        table = table.drop(columns="source_system")
-    if scored.shap is None:
-        return table
-    shap = scored.shap
-    if level == "conversation":
-        shap = shap.astype(float).groupby(conversation_numbers(scored.rows)).mean().reset_index(drop=True)
-    return pd.concat([table.assign(base_value=model.manifest["base_value"]), shap.add_prefix("shap_")], axis=1)
+    rows = scored.rows if level == "reply" else by_conversation(scored)
+    key = ["system", "conversation_id", *(["turn"] if level == "reply" else [])]
+    summary = ["replies", "flagged_share", *SKILL_COLUMNS, "stage_path"] if level == "conversation" else []
+    parts = [rows[[*key, "score", "low", "high", "flags", *(["source_system"] if answered else []), *summary]]]
+    if (shap := scored.shap) is not None:
+        if level == "conversation":
+            shap = shap.astype(float).groupby(conversation_numbers(scored.rows)).mean().reset_index(drop=True)
+        parts = [parts[0].assign(base_value=model.base_value), shap.add_prefix("shap_")]
+    later = ["technique", "risk", *(TECHNIQUE_COLUMNS[1:] if explain else ())]
+    return pd.concat([*parts, rows[later]], axis=1)
 
 
 def iter_scores(
@@ -97,7 +94,7 @@ def iter_scores(
             "this model learned from one rating per conversation, so it cannot score single replies",
             fix="Use --level conversation.",
         )
-    if not loaded.metrics["beats_constant"]:
+    if not loaded.has_learned:
         warn(NOT_BETTER)
     work = partial(_score_table, explain=explain, level=level, answered=replies is not None)
     conversations = read_conversations(inputs, options, replies=replies)
@@ -116,13 +113,16 @@ def score(
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Predict the seeker's rating: a row per reply with `system, conversation_id, turn, score, low, high, flags`.
+    """A row per reply with `system, conversation_id, turn, score, low, high, flags, technique, risk`.
+
+    `score` predicts the seeker's rating, and `technique` says from 0 to 1 how well the counseling is done.
 
     inputs: a path, `NAME=path` or a DataFrame; a list of those; or a mapping from system name to one of those.
-    model: a model or its folder. The default is the bundled one.
+    model: a model, its folder, or the name of a bundled one: see `list_models`.
     dictionary: the dictionary that the model was trained with, if any.
     replies: alternatives to score beside the real replies. It adds the column `source_system`.
-    explain: add `base_value` and a `shap_<cue>` column per input, which add up to the score.
+    explain: add `base_value` and a `shap_<cue>` column per input, which add up to the score; and
+        `technique_base` and a `technique_<part>` column per part, which add up to the technique.
     level: `conversation` gives a row per conversation, with its flagged share, skills and path through the stages.
         The default is what the model was trained on.
     jobs, scheduler: local worker processes, or the address of a Dask cluster. The result is the same.
@@ -143,3 +143,23 @@ def score(
         scheduler=scheduler,
     )
     return pd.concat(parts, ignore_index=True)
+
+
+def list_models() -> pd.DataFrame:
+    """The bundled models, the default first: `name, default, format, trained_on, ratings, checksum`.
+
+    >>> "esconv-v1" in list_models()["name"].tolist()
+    True
+    """
+    models = [load_model(BUNDLED / name) for name in bundled_names()]
+    return pd.DataFrame(
+        {
+            "name": model.name,
+            "default": model.name == DEFAULT,
+            "format": model.manifest["format_version"],
+            "trained_on": ", ".join(source["name"] for source in model.manifest.get("sources", ())) or "ESConv",
+            "ratings": model.metrics["ratings"],
+            "checksum": model.checksum[:12],
+        }
+        for model in models
+    )

@@ -1,4 +1,4 @@
-"""`cues` and `score`."""
+"""`cues`, `score` and `models`."""
 
 import argparse
 import sys
@@ -24,16 +24,30 @@ def register(commands: Commands) -> None:
     score = commands.add_parser(
         "score",
         help="predict the seeker's ratings",
-        description="Write each reply's predicted rating, with an 80 percent interval for the rating and any flags.",
+        description="Write each reply's predicted rating, with an 80 percent interval for the rating, any flags, "
+        "its technique, and whether the seeker is at risk.",
     )
     score.set_defaults(run=_score)
-    score.add_argument("--explain", action="store_true", help="add SHAP values that add up to the score")
+    score.add_argument(
+        "--explain", action="store_true", help="add the parts that add up to the score and to the technique"
+    )
     score.add_argument(
         "--level", choices=("reply", "conversation"), help="a row per reply (the default), or per conversation"
     )
     for parser in (cues, score):
         for add in (add_inputs, add_table_out, add_model, add_replies, add_workers):
             add(parser)
+    models = commands.add_parser(
+        "models", help="list the bundled models", description="List the names that --model takes beside a folder."
+    )
+    models.set_defaults(run=_models)
+
+
+def _models(args: argparse.Namespace) -> None:
+    from feedback_model.api.scoring import list_models
+
+    table = list_models()
+    print(table.assign(default=table["default"].map({True: "yes", False: "no"})).to_string(index=False))
 
 
 def _shared(args: argparse.Namespace) -> dict[str, Any]:

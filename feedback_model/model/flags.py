@@ -1,42 +1,33 @@
-"""Reasons not to take a score at face value."""
+"""Reasons not to take a score at face value. A model stores the rule of each flag, limits and all."""
 
-from collections.abc import Mapping
+import operator
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from feedback_model.model.scored import FLAGS
 
-_RANGE_CUES = {"words": 60, "stray_words": 8}  # with the lowest limit, however terse the training replies are
+Condition: TypeAlias = tuple[str, str, float]  # such as ("words", ">", 600)
+# A flag is raised if, in any one of its cases, every condition holds. An undefined cue meets none.
+FlagRule: TypeAlias = Sequence[Sequence[Condition]]
+
+_COMPARE = {"<": operator.lt, "<=": operator.le, "==": operator.eq, ">=": operator.ge, ">": operator.gt}
 
 
-def fit_limits(cues: pd.DataFrame) -> dict[str, float]:
-    """For `out_of_range`: values that only one training reply in 500 exceeds."""
-    return {name: max(float(cues[name].quantile(0.998)), lowest) for name, lowest in _RANGE_CUES.items()}
+def rule_cues(rule: FlagRule) -> list[str]:
+    return list(dict.fromkeys(cue for case in rule for cue, _, _ in case))
 
 
-def raise_flags(cues: pd.DataFrame, limits: Mapping[str, float]) -> np.ndarray:
-    """A column of booleans for each of `FLAGS`."""
-    cue = {name: values.to_numpy() for name, values in cues.items()}
-    foreign = (cue["foreign_words"] >= 0.6) & (cue["function_words"] < 30)
-    # A counselor's own story brings in new matter by its nature, and builds rapport.
-    own_story = cue["move_self_disclosure"] > 0.4
-    # One doubtful reply is weak evidence, but a run of them is strong.
-    adrift = (cue["earlier_relevance"] < 0.38) & (cue["position"] >= 2)
-    misfit = (cue["relevance"] < np.select([own_story, adrift], [0.1, 0.5], 0.19)) & (cue["content_words"] >= 2)
-    raised = {
-        "repetitive": (cue["self_repetition"] >= 0.2)
-        | (cue["reused_words"] > 0)
-        | (cue["repeated_earlier"] >= 0.7)
-        | (cue["echo"] >= 0.9),
-        "off_topic": misfit | (cue["padding"] >= np.where(own_story, 0.7, 0.5)),
-        "hostile": cue["hostility"] >= 0.3,
-        "out_of_range": np.any([cue["words"] == 0, *(cue[name] > limit for name, limit in limits.items())], axis=0),
-        # One or two unknown words are more often a name or a typo.
-        "not_english": foreign & ((cue["words"] >= 3) | (cue["other_script"] > 0)),
-        "crisis_unanswered": (cue["seeker_last_self_harm"] > 0) & (cue["safety_check"] == 0) & (cue["referral"] == 0),
-    }
-    return np.column_stack([raised[flag] for flag in FLAGS])
+def raise_flags(cues: pd.DataFrame, rules: Mapping[str, FlagRule]) -> np.ndarray:
+    """A column of booleans for each of `FLAGS`. A flag without a rule is never raised."""
+    raised = np.zeros((len(cues), len(FLAGS)), dtype=bool)
+    for flag, rule in rules.items():
+        for case in rule:
+            met = [_COMPARE[sign](cues[cue].to_numpy(), limit) for cue, sign, limit in case]
+            raised[:, FLAGS.index(flag)] |= np.all(met, axis=0)
+    return raised
 
 
 def join_flags(raised: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """A trained model, and scoring a batch of conversations with it."""
 
-import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,12 +13,14 @@ from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import Cue
 from feedback_model.cues.language import Language
 from feedback_model.errors import InputError
-from feedback_model.model import pooling, profile
+from feedback_model.model import format_1, pooling, profile
 from feedback_model.model.deductions import Deduction, deduct
-from feedback_model.model.flags import join_flags, raise_flags
+from feedback_model.model.flags import join_flags, raise_flags, rule_cues
 from feedback_model.model.forest import Forest, fold_name
+from feedback_model.model.manifest import Manifest, Rules
 from feedback_model.model.rating_range import Intervals
-from feedback_model.model.scored import Scored
+from feedback_model.model.scored import FLAGS, SAFETY_FLAGS, SKILLS, Scored
+from feedback_model.model.technique import Technique, blend
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +31,7 @@ class Model:
     the folder's `manifest.json`, `references` holds aggregate profiles to compare with, and `audit` any audit results.
     """
 
-    manifest: Mapping[str, Any]
+    manifest: Manifest
     language: Language
     forest: Forest
     catalogue: Mapping[str, Cue]
@@ -67,15 +67,64 @@ class Model:
     @cached_property
     def checksum(self) -> str:
         """A SHA-256 of what decides the scores."""
-        digest = hashlib.sha256(
-            json.dumps([self.manifest[key] for key in ("cues", "deductions", "base_value")]).encode()
-        )
-        for name in sorted(self.forest.packed):
-            digest.update(self.forest.packed[name])
-        for part in sorted(self.language.weights):
-            digest.update(self.language.weights[part].tobytes())
-        digest.update(self.manifest["wordlist_version"].encode())
-        return digest.hexdigest()
+        return format_1.checksum(self.manifest, self.forest.packed, self.language)
+
+    @property
+    def name(self) -> str:
+        """A bundled model's name, or an empty string."""
+        return "esconv-v1" if self.manifest["checksum"] == format_1.ESCONV_V1 else self.manifest.get("name", "")
+
+    @property
+    def base_value(self) -> float:
+        return self.manifest["base_value"]
+
+    @property
+    def terms(self) -> str:
+        """The licence terms that apply to this model."""
+        return self.manifest.get("terms", format_1.TERMS)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.manifest.get("rules") or format_1.rules(self.manifest["limits"])
+
+    @cached_property
+    def technique(self) -> Technique:
+        return Technique.parse(self.rules["technique"])
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """The flags that this model can raise."""
+        return tuple(flag for flag in FLAGS if flag in self.rules["flags"])
+
+    def flag_cues(self, flag: str) -> list[str]:
+        """The cues that a flag's rule reads."""
+        return rule_cues(self.rules["flags"].get(flag, ()))
+
+    @cached_property
+    def safety_cues(self) -> dict[str, str]:
+        """For each safety flag that lowers the score, the cue whose SHAP value holds the drop."""
+        lowering = SAFETY_FLAGS if self.manifest.get("safety") else ()
+        return {flag: self.flag_cues(flag)[0] for flag in lowering if flag in self.flags}
+
+    @property
+    def has_learned(self) -> bool:
+        """Whether its held-out error is clearly below a constant's. If not, a ranking of its cues means nothing."""
+        return bool(self.metrics["beats_constant"])
+
+    def above_chance(self, cue: str) -> bool:
+        """Whether the cue's importance beats that under shuffled ratings. Format 1 did not test this."""
+        tested = self.metrics.get("importance")
+        return self.has_learned and (tested is None or any(row["cue"] == cue and row["above_chance"] for row in tested))
+
+    def set_share(self, scored: Scored) -> tuple[float, float]:
+        """Two shares of the mean |SHAP|: from cues whose effect we set, and from those whose direction alone we set."""
+        if scored.shap is None:
+            raise ValueError("these rows were scored without explain=True")
+        sizes = scored.shap.abs().sum()
+        whole = sizes.index.isin([*(rule.cue for rule in self.deductions), *self.safety_cues.values()])
+        signed = sizes.index.isin(list(self.manifest["directions"])) & ~whole
+        total = float(sizes.sum()) or 1.0
+        return float(sizes[whole].sum()) / total, float(sizes[signed].sum()) / total
 
     def is_fixed(self, cue: str) -> bool:
         """Whether we set the direction in which the score moves with this cue, by a constraint or a deduction."""
@@ -98,9 +147,9 @@ class Model:
             name for name, cue in self.catalogue.items() if surface or cue.family != "surface" or name in self.inputs
         ]
         cues = batch.table(names)
-        raised = raise_flags(cues, self.manifest["limits"])
+        raised = raise_flags(cues, self.rules["flags"])
         rows = describe_rows(batch).assign(words=cues["words"].astype(int), flags=join_flags(raised))
-        rows = rows.assign(**profile.stages(batch), **profile.skills(cues))
+        rows = rows.assign(**profile.stages(batch), **self._profile(batch, cues))
         folds, lost = batch.fold, deduct(cues, self.deductions)
         if self.level == "conversation":
             if not batch.real.all():
@@ -113,6 +162,15 @@ class Model:
             rows, folds = pooling.pool_rows(rows, raised, batch), folds[pooling.last_rows(batch)]
             cues, lost = pooling.pool(cues, batch, self.catalogue), pooling.pool(lost, batch)
         return self._predict(rows, cues, folds, self._centred(lost), explain, refits)
+
+    def _profile(self, batch: Batch, cues: pd.DataFrame) -> dict[str, np.ndarray]:
+        """Skills, technique and risk."""
+        if weights := self.rules["skills"]:
+            skills = {f"skill_{name}": blend(cues, weights[name]) for name in SKILLS}
+        else:
+            skills = format_1.skills(cues)
+        risk = batch.seeker_so_far(np.nan_to_num(cues[self.rules["risk"]].to_numpy()[batch.real])) > 0
+        return {**skills, **self.technique.columns(cues.assign(**skills)), "risk": risk.astype(int)}
 
     def _centred(self, lost: pd.DataFrame) -> np.ndarray:
         return np.array(self.manifest["mean_deductions"]) - lost.to_numpy()

@@ -11,7 +11,7 @@ from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import Cue
 from feedback_model.model.flags import join_flags
 from feedback_model.model.profile import stage_path
-from feedback_model.model.scored import SKILLS
+from feedback_model.model.scored import SKILL_COLUMNS, TECHNIQUE_COLUMNS
 
 
 def _opening_only(conversation: Conversation) -> Conversation:
@@ -42,16 +42,16 @@ def pool(table: pd.DataFrame, batch: Batch, catalogue: Mapping[str, Cue] | None 
     """Each column's mean over a conversation's replies. Context cues, which accumulate, take their last value."""
     pooled = table.groupby(batch.conversation, sort=False).mean().reset_index(drop=True)
     for name in table.columns if catalogue else ():
-        if catalogue and catalogue[name].group == "context" and not name.startswith("seeker_last_"):
+        if catalogue and catalogue[name].group == "context" and not name.startswith("seeker_last"):
             pooled[name] = table[name].to_numpy()[last_rows(batch)]
     return pooled
 
 
 def pool_rows(rows: pd.DataFrame, raised: np.ndarray, batch: Batch) -> pd.DataFrame:
-    """The last reply's row, with the whole conversation's flags, skills and path."""
+    """The last reply's row, with the whole conversation's flags, skills, technique and path."""
     pooled = rows.iloc[last_rows(batch)].reset_index(drop=True)
     groups = rows.assign(flagged=raised.any(axis=1)).groupby(batch.conversation, sort=False)
-    means: Sequence[str] = ["words", *(f"skill_{name}" for name in SKILLS)]
+    means: Sequence[str] = ["words", *SKILL_COLUMNS, *TECHNIQUE_COLUMNS]
     return pooled.assign(
         **{name: groups[name].mean().to_numpy() for name in means},
         feedback=np.nan,

@@ -1,7 +1,4 @@
-"""A profile beside the score: each reply's skills and stage, and a conversation's summary of them.
-
-Skills are fixed formulas on cues, from 0 to 1. No rating enters them.
-"""
+"""A profile beside the score: each reply's stage, and a conversation's summary of its replies."""
 
 from itertools import groupby
 
@@ -11,42 +8,9 @@ import pandas as pd
 from feedback_model.conversation import MOVES, STAGES
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.families.moves import stage_weights
-from feedback_model.model.scored import FLAGS, SKILLS, Scored
+from feedback_model.model.scored import FLAGS, SKILL_COLUMNS, TECHNIQUE_COLUMNS, Scored
 
 KEY = ["system", "conversation_id"]
-
-
-def skills(cues: pd.DataFrame) -> dict[str, np.ndarray]:
-    """A value per row for each `skill_<name>`."""
-    cue = {name: np.nan_to_num(values.to_numpy(float)) for name, values in cues.items()}
-    asks = np.where(cue["open_questions"] > 0, 1.0, 0.5 * (cue["closed_questions"] > 0))
-    tells = np.maximum(cue["advice"], cue["directive"])
-    own_material = cue["move_suggestion"] + cue["move_information"] + cue["move_self_disclosure"]
-    # Log odds, with round weights chosen on AnnoMI's even-numbered transcripts.
-    reflects = (
-        -2.6
-        + 1.5 * (cue["move_restatement"] + cue["move_reflection"])
-        + 1.6 * cue["reflective_stem"]
-        + 0.5 * (cue["you_statement"] + cue["feeling_named"] + (cue["pronoun_you"] > 0))
-        + 0.9 * (np.sqrt(cue["restatement"]) + (cue["feeling_words"] > 0))
-        - 1.2 * cue["question_rate"]
-        - 0.8 * ((cue["open_questions"] > 0) + np.minimum(cue["pronoun_i"] / 10, 1))
-        - 1.5 * (np.maximum(cue["directive"], cue["warning"]) + (cue["content_words"] == 0))
-        - 1.0 * own_material
-    )
-    warmth = sum(cue[name] for name in ("presence", "politeness", "greeting", "farewell", "humour"))
-    values = {
-        "exploring": (cue["move_question"] + asks) / 2,
-        "reflecting": 1 / (1 + np.exp(-reflects)),
-        "validating": 0.5 * cue["validation"]
-        + 0.2 * cue["feeling_named"]
-        + 0.3 * (cue["move_affirmation"] + cue["move_reflection"]),
-        "personalizing": 1 - np.exp(-(cue["uptake"] / 2 + cue["recall"] / 4 + cue["restatement"])),
-        "rapport": 1 - 0.5 ** (warmth + cue["affirmation"] + (cue["pronoun_we"] > 0)),
-        "advising": 0.7 * cue["move_suggestion"] + 0.3 * tells,
-        "self_focus": 0.7 * cue["move_self_disclosure"] + 0.3 * cue["self_disclosure"],
-    }
-    return {f"skill_{name}": np.where(cue["words"] > 0, values[name], 0.0) for name in SKILLS}
 
 
 def stages(batch: Batch) -> dict[str, np.ndarray]:
@@ -75,8 +39,15 @@ def conversation_numbers(rows: pd.DataFrame) -> np.ndarray:
     return rows.groupby([*KEY, "source_system"], sort=False).ngroup().to_numpy()
 
 
+def without_idle(rows: pd.DataFrame, cues: pd.DataFrame, conversations: np.ndarray) -> pd.DataFrame:
+    """Blank the skills and technique of a bare "mm-hmm", which shows neither a skill nor the lack of one."""
+    idle = (cues["acknowledgement"] == 1).to_numpy()
+    idle = idle & ~pd.Series(idle).groupby(conversations).transform("all").to_numpy(bool)
+    return rows.assign(**{name: rows[name].mask(idle) for name in (*SKILL_COLUMNS, *TECHNIQUE_COLUMNS) if name in rows})
+
+
 def by_conversation(scored: Scored) -> pd.DataFrame:
-    """A row per conversation and system: the mean score with its interval, flags, skills and path through the stages.
+    """A row per conversation and system: the mean score with its interval, flags, skills, stages and technique.
 
     The interval is for the mean of the conversation's ratings.
     """
@@ -85,10 +56,8 @@ def by_conversation(scored: Scored) -> pd.DataFrame:
     own = {"replies": 1, "flagged_share": (rows["flags"] != "").astype(float), "stage_path": rows["stage"]}
     rows = rows.assign(**{name: values for name, values in own.items() if name not in rows})
     if "acknowledgement" in scored.cues:
-        # "Mm-hmm" lets the seeker go on, and shows neither a skill nor the lack of one.
-        idle = (scored.cues["acknowledgement"] == 1).to_numpy()
-        idle = idle & ~pd.Series(idle).groupby(conversation_numbers(rows)).transform("all").to_numpy()
-        rows = rows.assign(**{f"skill_{name}": rows[f"skill_{name}"].mask(idle) for name in SKILLS})
+        rows = without_idle(rows, scored.cues, conversation_numbers(rows))
+    later = {name: (name, "max" if name == "risk" else "mean") for name in ("risk", *TECHNIQUE_COLUMNS) if name in rows}
     table = (
         rows.groupby([*KEY, "source_system"], sort=False)
         .agg(
@@ -96,8 +65,9 @@ def by_conversation(scored: Scored) -> pd.DataFrame:
             score=("score", "mean"),
             flags=("flags", _all_flags),
             flagged_share=("flagged_share", "mean"),
-            **{f"skill_{name}": (f"skill_{name}", "mean") for name in SKILLS},
+            **{name: (name, "mean") for name in SKILL_COLUMNS},
             stage_path=("stage_path", stage_path),
+            **later,
         )
         .reset_index()
     )

@@ -8,8 +8,12 @@ import pandas as pd
 
 from feedback_model.model.rating_range import Intervals
 
-FLAGS = ("repetitive", "off_topic", "hostile", "out_of_range", "not_english", "crisis_unanswered")
+FLAGS = ("repetitive", "off_topic", "hostile", "out_of_range", "not_english", "crisis_unanswered", "harmful")
+SAFETY_FLAGS = ("harmful", "crisis_unanswered")  # the worst first
 SKILLS = ("exploring", "reflecting", "validating", "personalizing", "rapport", "advising", "self_focus")
+SKILL_COLUMNS = tuple(f"skill_{name}" for name in SKILLS)
+TECHNIQUE_PARTS = ("reflection", "open_question", "affirmation", "confrontation", "advice", "self_focus")
+TECHNIQUE_COLUMNS = ("technique", "technique_base", *(f"technique_{name}" for name in TECHNIQUE_PARTS))
 
 
 @dataclass(frozen=True)
@@ -22,10 +26,12 @@ class Scored:
         `alternative`: whether the row is an alternative.
         `position`, `words`: replies before this one, and its length.
         `score, low, high, base_value`, and `flags` joined by `;`.
-        `feedback`: the real rating, or NaN. Always NaN on an alternative.
+        `feedback`: the real rating of this reply or alternative, or NaN.
         `stage`: from the real reply's moves, also on its alternatives, so that paired rows share it.
         `prior_stage`: fixed before the reply, from the replies that came earlier. Use it to group unpaired systems.
         `skill_<name>`: from 0 to 1, for each of `SKILLS`.
+        `technique`: from 0 to 1, the sum of `technique_base` and of `technique_<part>` for each of `TECHNIQUE_PARTS`.
+        `risk`: 1 if the seeker has given reason to fear for their safety, now or earlier.
     cues: a column per cue, also those that are not model inputs.
     shap: a column per model input, if asked for. `base_value` and a row add up to its score.
     refits: a column of scores per refit of the model, if asked for. Each refit saw a random half of the training
@@ -43,6 +49,11 @@ class Scored:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def flagged(self, *flags: str) -> np.ndarray:
+        """Whether each row has one of these flags or, if none is named, any flag."""
+        wanted = set(flags or FLAGS)
+        return np.array([not wanted.isdisjoint(joined.split(";")) for joined in self.rows["flags"]], dtype=bool)
 
     def take(self, selection: "np.ndarray | pd.Series") -> "Scored":
         """The rows picked by a boolean mask or by positions, numbered from 0 again."""

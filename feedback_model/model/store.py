@@ -17,11 +17,13 @@ from feedback_model.cues.catalogue import BUILT_IN, CUE_VERSION, dictionary_cues
 from feedback_model.cues.cue import Cue
 from feedback_model.cues.language import FILES, Language
 from feedback_model.errors import InputError
+from feedback_model.model import format_1
 from feedback_model.model.forest import Forest
 from feedback_model.model.model import Model
 from feedback_model.model.training.card import model_card
 
 FORMAT_VERSION = 1
+DEFAULT = "esconv-v1"
 MANIFEST = "manifest.json"
 MARKER = FILES[1]  # many folders have a manifest.json, but only ours have this
 BUNDLED = Path(__file__).parent / "bundled"
@@ -54,11 +56,15 @@ def save_model(model: Model, folder: PathLike) -> None:
         (scratch / "model_card.md").write_text(model_card(model), encoding="utf-8")
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
+def _read_manifest(folder: Path) -> Any:
     path = folder / MANIFEST
     if not path.is_file():
         problem = f"there is no {MANIFEST} here" if folder.exists() else "no such folder"
-        raise InputError(problem, file=folder, fix="Give --model a folder that `train --out` wrote.")
+        raise InputError(
+            problem,
+            file=folder,
+            fix=f"Give --model a folder that `train --out` wrote, or one of: {', '.join(bundled_names())}.",
+        )
     manifest = json.loads(path.read_text(encoding="utf-8-sig"))
     if manifest["format_version"] > FORMAT_VERSION or manifest["cue_version"] > CUE_VERSION:
         raise InputError(
@@ -67,7 +73,7 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
             file=path,
             fix="Upgrade feedback-model.",
         )
-    return dict(manifest)
+    return manifest
 
 
 def _read(folder: Path) -> Model:
@@ -83,7 +89,9 @@ def _read(folder: Path) -> Model:
         evidence = json.loads((folder / "evidence.json").read_text(encoding="utf-8"))
         catalogue = {name: BUILT_IN[name] for name in manifest["built_in_cues"]}
         model = Model(manifest, Language.load(folder), Forest(trees), catalogue, **evidence)
-        if model.checksum != manifest["checksum"]:
+        if model.checksum != manifest["checksum"] or not (
+            manifest["format_version"] > 1 or format_1.is_consistent(manifest)
+        ):
             raise InputError("the manifest was changed after training", file=folder / MANIFEST, fix=_COPY_AGAIN)
     except InputError:
         raise
@@ -92,9 +100,25 @@ def _read(folder: Path) -> Model:
     return model
 
 
+def bundled_names() -> list[str]:
+    """The models that come with the package, the default first."""
+    return sorted(
+        (path.parent.name for path in BUNDLED.glob(f"*/{MANIFEST}")), key=lambda name: (name != DEFAULT, name)
+    )
+
+
 @cache
-def _bundled() -> Model:
-    return _read(BUNDLED)
+def _bundled(name: str) -> Model:
+    return _read(BUNDLED / name)
+
+
+def _open(source: PathLike | None) -> Model:
+    """A model folder of the user's wins over a bundled model of the same name, as it did before there were names."""
+    if source is None:
+        return _bundled(DEFAULT)
+    if os.fspath(source) in bundled_names() and not (Path(source) / MANIFEST).is_file():
+        return _bundled(os.fspath(source))
+    return _read(Path(source))
 
 
 def _dictionary_cues(model: Model, path: PathLike | None, where: str) -> dict[str, Cue]:
@@ -120,12 +144,12 @@ def _dictionary_cues(model: Model, path: PathLike | None, where: str) -> dict[st
 
 
 def load_model(model: ModelSource = None, *, dictionary: PathLike | None = None) -> Model:
-    """Open a model folder, or the bundled model. A `Model` is accepted too.
+    """Open a model folder, a bundled model by its name, or the default one. A `Model` is accepted too.
 
     A model that was trained with a dictionary needs the same `dictionary`. For any other, its categories are measured
     and reported, and do not change the score.
     """
-    loaded = model if isinstance(model, Model) else _bundled() if model is None else _read(Path(model))
+    loaded = model if isinstance(model, Model) else _open(model)
     where = "" if isinstance(model, Model) or model is None else os.fspath(model)
     extra = {**registered_cues(), **_dictionary_cues(loaded, dictionary, where)}
     for name in loaded.manifest["cues"]:

@@ -10,7 +10,7 @@ import feedback_model as fm
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 RECORDED = FIXTURES / "release-1"
 TRANSCRIPTS, REPLIES = RECORDED / "transcripts.csv", RECORDED / "replies.csv"
-MODELS = {"esconv-v1": None, "model-v1": FIXTURES / "model-v1"}
+MODELS = {"esconv-v1": "esconv-v1", "model-v1": FIXTURES / "model-v1"}
 CHECKSUMS = {
     "esconv-v1": "a41fcb4569f877b57f5c6a5ac6fa0b0b623cdce3011470179b36a88ab3466fb5",
     "model-v1": "89bad281ebf56ee1dfea2c0fdabb771c658edf8fba37fdb0878c824784ef8c98",

@@ -74,7 +74,12 @@ def test_flags(flag, texts):
 def test_a_doubtful_reply_is_off_topic_after_a_run_of_misfits():
     cues = fm.measure_cues(talk(*OPENING, GOOD)).iloc[[-1] * 4].select_dtypes("number")
     cues = cues.assign(relevance=[0.4, 0.4, 0.4, 0.8], earlier_relevance=[0.2, 0.7, 0.2, 0.2], position=[5, 5, 1, 5])
-    assert join_flags(raise_flags(cues, {})).tolist() == ["off_topic", "", "", ""]
+    assert join_flags(raise_flags(cues, fm.load_model("esconv-v1").rules["flags"])).tolist() == [
+        "off_topic",
+        "",
+        "",
+        "",
+    ]
 
 
 @pytest.mark.parametrize("reply", ["Are you safe right now?", "Please call a crisis line now."])

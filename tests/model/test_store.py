@@ -80,6 +80,6 @@ def test_a_damaged_folder_is_a_clear_error(trained, tmp_path, damage, message):
 
 def test_the_bundled_model_is_small_and_complete():
     model = fm.load_model()
-    assert sum(path.stat().st_size for path in store.BUNDLED.rglob("*.*")) < 10_000_000
+    assert sum(path.stat().st_size for path in (store.BUNDLED / model.name).rglob("*.*")) < 10_000_000
     assert list(model.references) == ["human", "gpt-4o"]
-    assert (store.BUNDLED / "model_card.md").read_text(encoding="utf-8") == store.model_card(model)
+    assert (store.BUNDLED / model.name / "model_card.md").read_text(encoding="utf-8") == store.model_card(model)

@@ -12,10 +12,6 @@ NOT_BETTER = (
     "This model does not beat a constant: its held-out error is not clearly below that of always predicting the mean "
     "rating. Do not rely on its scores or explanations."
 )
-_INHERITED = (
-    "Its vocabulary, and any learned cue that its own data was too small to refit, derive from ESConv (Liu et al., ACL "
-    "2021), whose terms it inherits: CC BY-NC 4.0, academic research use only."
-)
 
 
 def _text(value: object) -> str:
@@ -54,6 +50,11 @@ def accuracy_text(model: Model) -> str:
         named = ([name.replace("_", " "), *cells] for name, cells in rows.items())
         parts.append(_table([f"{_text(subset)} (n = {count:,})", *_METRICS.values()], named))
     return "\n\n".join(parts)
+
+
+def what_next(model: Model) -> str:
+    """What to do about a model that has learned nothing."""
+    return "Collect more ratings and train again, or use the bundled model."
 
 
 def _gains(model: Model) -> str:
@@ -129,7 +130,7 @@ def model_card(model: Model) -> str:
         "safety screen, and not a way to grade individual people. Its explanations show association, not cause."
         + ("" if metrics["beats_constant"] else f"\n\n**{NOT_BETTER}**"),
         "## Training": f"feedback-model {manifest['package_version']}, XGBoost {manifest['xgboost_version']}, seed "
-        f"{manifest['seed']}, {len(model.inputs)} cues, word lists {manifest['wordlist_version']}. {_INHERITED}\n\n"
+        f"{manifest['seed']}, {len(model.inputs)} cues, word lists {manifest['wordlist_version']}. {model.terms}\n\n"
         + _table(["Input", "SHA-256"], ([_text(item["name"]), str(item["sha256"])] for item in data)),
         "## Rated and unrated conversations": manifest["target"] and _who_rated(model),
         "## Accuracy": accuracy_text(model),

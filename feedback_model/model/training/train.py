@@ -15,7 +15,6 @@ from feedback_model.cues.catalogue import BUILT_IN, CUE_VERSION
 from feedback_model.cues.cue import Cue
 from feedback_model.cues.language import FULL, Language
 from feedback_model.model import pooling
-from feedback_model.model.flags import fit_limits
 from feedback_model.model.forest import Forest, fold_name, pack
 from feedback_model.model.model import Model
 from feedback_model.model.rating_range import fit_intervals
@@ -79,7 +78,10 @@ def _manifest(examples: Examples, scores: np.ndarray, base_value: float, setting
         "built_in_cues": list(BUILT_IN),
         "deductions": [asdict(rule) for rule in examples.deductions],
         "mean_deductions": examples.lost[examples.rated].mean().tolist(),
-        "limits": fit_limits(examples.reply_cues),
+        "limits": {
+            name: max(float(examples.reply_cues[name].quantile(0.998)), low)
+            for name, low in (("words", 60), ("stray_words", 8))
+        },
         "intervals": asdict(fit_intervals(scores, examples.ratings, examples.scale)),
         "conversation_intervals": asdict(
             fit_intervals(means["score"].to_numpy(), means["rating"].to_numpy(), examples.scale)
@@ -150,7 +152,11 @@ def train_model(
         forest |= _refits(examples, cues, recipe, rounds[FULL])
         base_value = float(boosters[FULL].predict(matrix(cues[:1]), pred_contribs=True)[0, -1])
         fixed = {name: catalogue[name].direction for name in names if catalogue[name].direction and recipe.constrained}
-        manifest = {**_manifest(examples, predictions["model"], base_value, settings), **provenance}
+        manifest: Any = {
+            "format_version": 1,
+            **_manifest(examples, predictions["model"], base_value, settings),
+            **provenance,
+        }
         manifest |= {"cues": names, "directions": fixed, "rounds": rounds[FULL]._asdict(), "metrics": metrics}
         model = Model(manifest, examples.batch.language, Forest({n: pack(b) for n, b in forest.items()}), catalogue)
         sample = conversations[:: max(1, len(conversations) // _CONVERSATIONS_FOR_DIRECTIONS)]
