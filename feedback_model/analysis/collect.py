@@ -1,6 +1,6 @@
 """Score a stream of conversations and keep what a report needs: every number, and the text of a few."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from feedback_model.analysis.comparison import overlap
@@ -8,6 +8,7 @@ from feedback_model.analysis.dataset import APART, Dataset
 from feedback_model.analysis.explanation import excerpts
 from feedback_model.analysis.explanation.excerpts import Candidate, Excerpt, build_excerpt, draw_lot, select
 from feedback_model.analysis.metadata import MetadataCollector, as_levels
+from feedback_model.analysis.settings import Settings
 from feedback_model.conversation import SEEKER, Conversation
 from feedback_model.errors import InputError
 from feedback_model.model.batches import score_batches
@@ -90,24 +91,16 @@ def _check_systems(systems: set[str]) -> None:
         )
 
 
-def collect(
-    model: Model,
-    conversations: Iterable[Conversation],
-    *,
-    group: str | None = None,
-    pair_by: str | None = None,
-    by: Sequence[str] = (),
-    text: bool = True,
-    seed: int = 0,
-    jobs: int = 1,
-    scheduler: str | None = None,
-) -> Dataset:
-    """Score with SHAP values and refits. Without `text`, the dataset holds nothing that a page could quote."""
+def collect(model: Model, conversations: Iterable[Conversation], settings: Settings) -> Dataset:
+    """Score with SHAP values and refits. Without `settings.text`, the dataset holds nothing that a page could quote."""
+    group, pair_by, by, text, seed = settings.group, settings.pair_by, settings.by, settings.text, settings.seed
     metadata, samples = MetadataCollector(units=(group, pair_by), by=by), _Samples(text=text)
     parts: list[Scored] = []
     systems: set[str] = set()
     offset = 0
-    for batch, part in score_batches(model, conversations, explain=True, refits=True, jobs=jobs, scheduler=scheduler):
+    for batch, part in score_batches(
+        model, conversations, explain=True, refits=True, jobs=settings.jobs, scheduler=settings.scheduler
+    ):
         turns = part.rows["turn"].to_numpy()
         for candidate in _candidates(batch, part, offset, seed):
             metadata.add(candidate.conversation, turns[candidate.rows - offset].tolist())

@@ -1,6 +1,5 @@
 """Every analysis of a report, run once."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +24,7 @@ from feedback_model.analysis.explanation.gap import cue_differences, split_gap
 from feedback_model.analysis.explanation.refits import sample_refits
 from feedback_model.analysis.ratings.correction import corrected_difference, corrected_means
 from feedback_model.analysis.ratings.within import within_conversations
+from feedback_model.analysis.settings import Settings
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
 from feedback_model.notices import warn
@@ -114,11 +114,6 @@ class Findings:
         }
 
 
-def check_margin(margin: float | None) -> None:
-    if margin is not None and not 0 < margin < math.inf:
-        raise InputError(f"the margin {margin} is not a positive number", fix="Give it in rating points, such as 0.1.")
-
-
 def _check_design(data: Dataset, pairs: Pairs) -> None:
     own = {system for system in data.systems if not data.alternative[data.side(system).rows].any()}
     pairable = [data.contrast(a, b) for a, b in pairs if {a, b} <= own]
@@ -159,14 +154,13 @@ def _with_readings(frame: pd.DataFrame, overall: pd.DataFrame) -> pd.DataFrame:
 def analyse(
     data: Dataset,
     model: Model,
+    settings: Settings,
     *,
-    margin: float | None = None,
-    seed: int = 0,
     pairs: Pairs | None = None,
     failed: Mapping[str, int] | None = None,
 ) -> Findings:
     """Run every analysis. `pairs` defaults to all, and `failed` counts each system's replies that never came."""
-    check_margin(margin)
+    margin, seed = settings.margin, settings.seed
     pairs = data.pairs if pairs is None else pairs
     _check_design(data, pairs)
     bound = margin or MARGIN_SHARE * (model.scale[1] - model.scale[0])

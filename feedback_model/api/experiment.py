@@ -10,6 +10,7 @@ from feedback_model import __version__
 from feedback_model.analysis.collect import collect
 from feedback_model.analysis.comparison.prompting import PromptFindings, analyse_prompts, at_turns
 from feedback_model.analysis.metadata import MetadataCollector
+from feedback_model.analysis.settings import Settings
 from feedback_model.api.replaying import FilePath, ModelChoice, check_counts
 from feedback_model.conversation import Conversation
 from feedback_model.counselors.contexts import hold_out, one_turn_each
@@ -67,7 +68,7 @@ def prompt_experiment(
         return None
     if not (trial.replies["status"] == OK).any():
         raise FeedbackModelError(f"{llm.name} finished no reply, so there is nothing to compare.")
-    data = collect(model, trial.conversations(), by=by, text=False, seed=seed)
+    data = collect(model, trial.conversations(), Settings(by=by, text=False, seed=seed))
     data = at_turns(data, {turn.conversation.id: turn.reply.turn for turn in trial.turns})
     found = analyse_prompts(data, model, trial.replies, trial.instructions, seed=seed)
     claims = prompt_claims(trial, found)

@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from feedback_model.analysis.collect import collect
-from feedback_model.analysis.findings import Findings, analyse, check_margin
+from feedback_model.analysis.findings import Findings, analyse
+from feedback_model.analysis.settings import Settings
 from feedback_model.api.appraising import read_appraisals
 from feedback_model.api.judging import read_judgements
 from feedback_model.model.store import ModelSource, load_model
@@ -59,7 +60,16 @@ def build_report(
     text: with False, no transcript text and no conversation id is in the report.
     judgements, appraisals: tables from `judge` and `appraise`, to show beside the scores.
     """
-    check_margin(margin)
+    settings = Settings(
+        pair_by=pair_by,
+        group=group,
+        by=[by] if isinstance(by, str) else by,
+        margin=margin,
+        text=text,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     loaded = load_model(model, dictionary=dictionary)
     # Read before scoring, so that a bad file fails at once.
     observers = {
@@ -74,19 +84,9 @@ def build_report(
     if target := loaded.manifest.get("target"):
         options = replace(options or ReadOptions(), keep=[*(options.keep if options else ()), target])
     conversations = read_conversations(inputs, options, replies=replies)
-    data = collect(
-        loaded,
-        conversations,
-        group=group,
-        pair_by=pair_by,
-        by=[by] if isinstance(by, str) else by,
-        text=text,
-        seed=seed,
-        jobs=jobs,
-        scheduler=scheduler,
-    )
+    data = collect(loaded, conversations, settings)
     failed = {} if replies is None else count_failed_replies(replies)
-    findings = analyse(data, loaded, margin=margin, seed=seed, failed=failed)
+    findings = analyse(data, loaded, settings, failed=failed)
     files = [
         it
         for given in (inputs, replies)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from feedback_model.analysis.collect import collect
 from feedback_model.analysis.comparison.compare import compare
-from feedback_model.analysis.findings import Findings, analyse, check_margin
+from feedback_model.analysis.findings import Findings, analyse
+from feedback_model.analysis.settings import Settings
 from feedback_model.corpora.download import ensure_corpora
 from feedback_model.corpora.loaders import describe_corpora
 from feedback_model.corpora.sources import DataDir
@@ -56,7 +57,7 @@ def run_study(
     keeps that many conversations of each corpus, for a quick look. With `out`, the report is written to that folder.
     Returns None only when `llm` is a dry run.
     """
-    check_margin(margin)
+    settings = Settings(by=_BY, margin=margin, text=text, seed=seed, jobs=jobs, scheduler=scheduler)
     if out is not None:
         check_folder(out)
     loaded = load_model(model, dictionary=dictionary)
@@ -73,9 +74,9 @@ def run_study(
         if (experiment := prompt_experiment(real, llm, model=loaded, limit=limit, seed=seed)) is None:
             return None
     notice(f"Scoring {len(arms.conversations):,} conversations.")
-    data = collect(loaded, arms.conversations, by=_BY, text=text, seed=seed, jobs=jobs, scheduler=scheduler)
+    data = collect(loaded, arms.conversations, settings)
     notice(f"Comparing {len(arms.pairs)} pairs of systems.")
-    findings = analyse(data, loaded, margin=margin, seed=seed, pairs=arms.pairs, failed=_failed(arms, replies))
+    findings = analyse(data, loaded, settings, pairs=arms.pairs, failed=_failed(arms, replies))
     study = _conclude(findings, arms, experiment.claims if experiment else [])
     if out is not None:
         corpora, own = describe_corpora(CORPORA, folder), describe_inputs(replies)

@@ -10,6 +10,7 @@ import pandas as pd
 from feedback_model.analysis.dataset import Dataset
 from feedback_model.analysis.explanation.gap import cue_differences
 from feedback_model.analysis.findings import Findings, analyse
+from feedback_model.analysis.settings import Settings
 from feedback_model.stats.intervals import holm
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def analyse_prompts(
     counts = pd.DataFrame({"asked": finished + failed, "finished": finished, "failed": failed})
     return PromptFindings(
         reference,
-        analyse(data, model, seed=seed, pairs=pairs, failed=failed.to_dict()),
+        analyse(data, model, Settings(seed=seed), pairs=pairs, failed=failed.to_dict()),
         counts.join(outcomes).reset_index(),
         _compliance(data, model, instructions) if ("hill", "guided") in pairs else pd.DataFrame(),
     )
