@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.measures import Row
 from feedback_model import __version__
-from feedback_model.atomic import atomic_file
+from feedback_model.outputs.files import atomic_file
 
 START, END = "<!-- figures: written by python -m benchmarks --update-docs -->", "<!-- end of figures -->"
 VERDICTS = {True: "met", False: "**missed**", None: ""}

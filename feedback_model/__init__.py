@@ -18,7 +18,7 @@ _HOMES = {
     "read_replies": "api.reading",
     "convert": "api.reading",
     "read_conversations": "readers.inputs",
-    "write_table": "tables",
+    "write_table": "outputs.table_files",
     "register_cue": "cues.catalogue",
     "unregister_cue": "cues.catalogue",
     "describe_cues": "cues.glossary",

@@ -9,7 +9,7 @@ from feedback_model.api.judging import distinct_llms, warn_of_failed_calls
 from feedback_model.errors import InputError
 from feedback_model.judging.appraise import appraise_situations, emotion_choices
 from feedback_model.judging.cases import sample_ids
-from feedback_model.judging.outputs import appraisals_in
+from feedback_model.judging.read_back import appraisals_in
 from feedback_model.judging.situations import read_situations
 from feedback_model.llm.client import LLM
 from feedback_model.readers.inputs import Inputs

@@ -27,12 +27,13 @@ from feedback_model.model.model import Model
 from feedback_model.model.store import load_model
 from feedback_model.model.target import target_values
 from feedback_model.notices import notice
+from feedback_model.outputs.folders import check_folder
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.values import plain
 from feedback_model.report.audit.assemble import audit_page, audit_summary
 from feedback_model.report.audit.card import audit_card
-from feedback_model.report.render.writing import check_folder, jsonable, write_page
+from feedback_model.report.render.writing import jsonable, write_page
 
 Location = str | PathLike[str]
 _PUBLIC = ("esconv", "mibot", "annomi", "lend-an-ear")
@@ -61,7 +62,7 @@ def audit(
     `text=False` keeps transcript text out of it and out of the result.
     """
     if out is not None:
-        check_folder(out)
+        check_folder(out, "report", [inputs, dictionary, options and options.metadata])
     sample = Sample(DEFAULT_LIMIT if limit is None else limit, seed)
     loaded = load_model(model, dictionary=dictionary)
     named = [targets] if isinstance(targets, str) else list(targets)
@@ -95,7 +96,7 @@ def audit_public(
     those two, AnnoMI's odd transcripts and Lend an Ear.
     """
     if out is not None:
-        check_folder(out)
+        check_folder(out, "report", [dictionary])
     sample = Sample(DEFAULT_LIMIT if limit is None else limit, seed)
     loaded = load_model(model, dictionary=dictionary)
     folder = ensure_corpora(_PUBLIC, data_dir=data_dir, download=download, mirror=mirror)

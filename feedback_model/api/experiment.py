@@ -21,13 +21,15 @@ from feedback_model.llm.client import LLM
 from feedback_model.model.model import Model
 from feedback_model.model.store import load_model
 from feedback_model.notices import notice
-from feedback_model.readers.given import as_inputs
+from feedback_model.outputs.folders import check_folder
+from feedback_model.outputs.places import check_apart
+from feedback_model.outputs.results import ANSWERED, write_result
+from feedback_model.outputs.table_files import check_out
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
 from feedback_model.report.prompting.sections import OWN_SCORE, first_screen, prompt_claims, prompt_sections
 from feedback_model.report.render.page import Page, Section
-from feedback_model.report.render.writing import check_folder, jsonable, write_page
-from feedback_model.tables import check_out, write_table
+from feedback_model.report.render.writing import jsonable, write_page
 
 CONTEXTS = 200
 ESCONV_SUBGROUPS = ("emotion_type", "problem_type", "experience_type")
@@ -94,8 +96,10 @@ def write_experiment(
     The report has no transcript text; `replies_out` is a table file for the LLM's replies. A dry run writes nothing,
     and gives an empty summary.
     """
-    check_folder(out)
-    check_out(replies_out, inputs=[given.value for given in as_inputs(inputs)])
+    given = [inputs, dictionary, options and options.metadata]
+    check_folder(out, "report", given)
+    check_out(replies_out, inputs=given)
+    check_apart(out, replies_out)
     loaded = load_model(model, dictionary=dictionary)
     experiment = prompt_experiment(
         list(read_conversations(inputs, options)), llm, model=loaded, limit=limit, by=by, seed=seed
@@ -111,7 +115,7 @@ def write_experiment(
     )
     summary = write_page(page, out)
     if replies_out is not None:
-        write_table(experiment.replies, replies_out)
+        write_result(experiment.replies, replies_out, ANSWERED)
     notice(f"Wrote the report to {out}.")
     return summary
 

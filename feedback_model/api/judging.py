@@ -10,9 +10,9 @@ from feedback_model.analysis.observers.judgements import NOT_ASKED, UNPARSED, Ju
 from feedback_model.errors import InputError
 from feedback_model.judging.cases import Case, paired_cases, single_cases
 from feedback_model.judging.judge import judge_cases
-from feedback_model.judging.outputs import judgements_in
 from feedback_model.judging.rating_sheets import blind, write_sheet
 from feedback_model.judging.ratings import collect_ratings
+from feedback_model.judging.read_back import judgements_in
 from feedback_model.judging.rubric import Rubric, load_rubric
 from feedback_model.llm.calls import DRY_RUN, OK
 from feedback_model.llm.client import LLM

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 import pandas as pd
 
 from feedback_model.conversation import in_batches
-from feedback_model.errors import InputError
-from feedback_model.notices import notice, warn
+from feedback_model.notices import warn
+from feedback_model.outputs.places import check_apart
+from feedback_model.outputs.results import write_result
+from feedback_model.outputs.table_files import check_out, with_all_columns
 from feedback_model.progress import progress_bar
 from feedback_model.readers.given import Inputs, as_inputs
 from feedback_model.readers.inputs import read_conversations
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.reading import counted
-from feedback_model.tables import check_out, to_reply_table, to_table, with_all_columns, write_table
+from feedback_model.tables import to_reply_table, to_table
 
 
 def read(inputs: Inputs, *, options: ReadOptions | None = None) -> pd.DataFrame:
@@ -50,8 +52,7 @@ def convert(
     paths = [*(given.value for given in as_inputs(inputs)), options and options.metadata]
     for target in (out, replies_out):
         check_out(target, inputs=paths)
-    if out and replies_out and os.path.realpath(out) == os.path.realpath(replies_out):
-        raise InputError("--out and --replies-out are the same file", file=out, fix="Give each its own name.")
+    check_apart(out, replies_out)
     replies = []
 
     def tables() -> Iterator[pd.DataFrame]:
@@ -61,10 +62,8 @@ def convert(
                 bar.update(len(batch))
                 yield to_table(batch)
 
-    write_table(with_all_columns(tables()), out)
+    write_result(with_all_columns(tables()), out)
     if replies_out is not None:
-        write_table(replies, replies_out)
+        write_result(replies, replies_out, required=False)
     elif count := sum(map(len, replies)):
         warn(f"The table leaves out the input's {counted(count, 'alternative')}; --replies-out FILE writes them.")
-    for target in filter(None, (out, replies_out)):
-        notice(f"Wrote {target}.")

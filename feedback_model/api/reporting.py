@@ -15,12 +15,13 @@ from feedback_model.api.appraising import read_appraisals
 from feedback_model.api.judging import read_judgements
 from feedback_model.model.store import ModelSource, load_model
 from feedback_model.notices import notice
+from feedback_model.outputs.folders import check_folder
 from feedback_model.readers.inputs import Inputs, count_failed_replies, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
 from feedback_model.report.observers.appraisals import appraisal_sections
 from feedback_model.report.observers.judgements import judgement_sections
 from feedback_model.report.render.page import Page
-from feedback_model.report.render.writing import check_folder, write_page
+from feedback_model.report.render.writing import write_page
 from feedback_model.report.standard.assemble import build_page
 
 Path: TypeAlias = str | PathLike[str]
@@ -124,7 +125,7 @@ def write_report(
 
     The options are `build_report`'s. An earlier report in `out` is replaced whole, or on failure left as it was.
     """
-    check_folder(out)
+    check_folder(out, "report", [inputs, replies, dictionary, judgements, appraisals, options and options.metadata])
     page, _ = build_report(
         inputs,
         model=model,

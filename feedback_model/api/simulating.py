@@ -17,6 +17,7 @@ from feedback_model.counselors.prompts import Prompt
 from feedback_model.errors import InputError
 from feedback_model.llm.client import LLM
 from feedback_model.notices import notice, warn
+from feedback_model.outputs.table_files import check_out, write_table
 from feedback_model.readers.inputs import Inputs
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.user_table import open_sheets
@@ -32,7 +33,6 @@ from feedback_model.simulation.simulate import (
     to_rows,
 )
 from feedback_model.simulation.terminal import chat_in_terminal
-from feedback_model.tables import check_out, write_table
 
 HUMAN = "human"
 DEFAULT_ROLES = 20

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feedback_model.atomic import check_replaceable
 from feedback_model.cues.catalogue import BUILT_IN, dictionary_cues, registered_cues
 from feedback_model.cues.dictionary import load_dictionary
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
-from feedback_model.model.store import MARKER, PathLike, load_model, save_model
+from feedback_model.model.store import PathLike, load_model, save_model
 from feedback_model.model.training.card import NOT_BETTER
 from feedback_model.model.training.settings import EXTRA_BASELINES, Settings
 from feedback_model.model.training.train import train_model
 from feedback_model.notices import notice, warn
+from feedback_model.outputs.folders import check_folder
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
 
@@ -49,7 +49,7 @@ def train(
     if keep_seeker_words and not target:
         raise InputError("--keep-seeker-words applies only with --target", fix="Leave it out, or add --target NAME.")
     if out is not None:
-        check_replaceable(out, marker=MARKER)
+        check_folder(out, "model", [inputs, dictionary, options and options.metadata])
     catalogue, own_lists = {**BUILT_IN, **registered_cues()}, None
     if dictionary is not None:
         loaded = load_dictionary(dictionary)

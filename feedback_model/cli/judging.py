@@ -4,12 +4,15 @@ import argparse
 import json
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from feedback_model.cli.llm_options import add_llm, llms_from, print_planned
 from feedback_model.cli.options import Commands, add_inputs, add_seed, add_table_out, read_options
-from feedback_model.errors import FeedbackModelError, InputError
+from feedback_model.errors import InputError
 from feedback_model.notices import notice
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def register(commands: Commands) -> None:
@@ -102,7 +105,7 @@ def _judge(args: argparse.Namespace) -> None:
         raise InputError("there is no judge", fix="Give --llm NAME --endpoint URL, or only --export-sheet FILE.")
     if args.key and not args.export_sheet:
         raise InputError("--key goes with --export-sheet", fix="To read sheets back, use `agreement`.")
-    _check_outputs(args, [*args.inputs, args.metadata], args.export_sheet, args.key)
+    _check_outputs(args, [*args.inputs, args.metadata, args.rubric], args.export_sheet, args.key)
     chosen = {
         "rubric": args.rubric,
         "skills": args.skill,
@@ -120,15 +123,14 @@ def _judge(args: argparse.Namespace) -> None:
     if args.dry_run:
         print_planned(*llms)
         return
-    write_result(table, args.out)
     (summary,) = summarize_judgements(table, seed=args.seed).values()
-    _tell(describe_judgements(summary), summary, args.summary)
-    _check_answered(table)
+    _deliver(args, table, summary, describe_judgements(summary))
 
 
 def _agreement(args: argparse.Namespace) -> None:
     from feedback_model.api.judging import measure_agreement
-    from feedback_model.tables import check_out
+    from feedback_model.outputs.results import write_result
+    from feedback_model.outputs.table_files import check_out
 
     check_out(args.out, inputs=[*args.sheets, args.key, *(args.judgements or ())])
     table = measure_agreement(
@@ -154,52 +156,32 @@ def _appraise(args: argparse.Namespace) -> None:
     if args.dry_run:
         print_planned(*llms)
         return
-    write_result(table, args.out)
     summary = summarize_appraisals(table)
-    _tell(describe_appraisals(summary), summary, args.summary)
-    _check_answered(table)
+    _deliver(args, table, summary, describe_appraisals(summary))
 
 
 def _check_outputs(args: argparse.Namespace, inputs: list[str | None], *more: str | None) -> None:
     """Refuse, before any call is paid for, outputs that cannot be written or would replace one another."""
-    from feedback_model.tables import check_out
+    from feedback_model.outputs.places import check_apart, check_file
+    from feedback_model.outputs.table_files import check_out
 
     check_out(args.out, inputs=inputs)
-    if args.summary and (not args.summary.lower().endswith(".json") or os.path.isdir(args.summary)):
+    if args.summary and not args.summary.lower().endswith(".json"):
         raise InputError("the summary is a JSON file", file=args.summary, fix="End its name with .json.")
-    read = [path for given in filter(None, inputs) for path in (given, given.partition("=")[2]) if path]
-    taken = set(map(os.path.realpath, read))
-    for path in filter(None, (args.out, args.summary, *more)):
-        if path != "-" and os.path.realpath(path) in taken:
-            raise InputError("this is also an input or another output", file=path, fix="Give each its own name.")
-        taken.add(os.path.realpath(path))
+    for path in (args.summary, *more):
+        check_file(path, inputs)
+    check_apart(args.out, args.summary, *more)
 
 
-def _check_answered(table: Any) -> None:
-    """Unreadable answers are a result. No answers at all are a failure."""
-    from feedback_model.llm.calls import TRANSIENT
-
-    if table["status"].isin([*TRANSIENT, "rejected", "too_long"]).all():
-        raise FeedbackModelError("the model answered no call. The table's detail column says why.")
-
-
-def write_result(table: Any, out: str | None) -> None:
-    """Write a command's table, and say where."""
-    from feedback_model.readers.reading import counted
-    from feedback_model.tables import write_table
-
-    write_table(table, out)
-    if out:
-        notice(f"Wrote {counted(len(table), 'row')} to {out}.")
-
-
-def _tell(sentences: Iterable[str], summary: object, out: str | None) -> None:
-    from feedback_model.atomic import atomic_file
+def _deliver(args: argparse.Namespace, table: "pd.DataFrame", summary: object, sentences: Iterable[str]) -> None:
+    from feedback_model.outputs.files import write_text
+    from feedback_model.outputs.results import ANSWERED, write_result
     from feedback_model.report.render.writing import SUMMARY_FORMAT, jsonable
 
     notice("\n  ".join(["An observer's view, not the seeker's:", *sentences]))
-    if out:
+    earlier = any(path and os.path.exists(path) for path in (args.out, args.summary))
+    if args.summary and (ANSWERED.count(table) or not earlier):
         content = {"format_version": SUMMARY_FORMAT, "view": "observer", **jsonable(summary)}
-        with atomic_file(out) as scratch:
-            scratch.write_text(json.dumps(content, indent=2, allow_nan=False) + "\n", encoding="utf-8")
-        notice(f"Wrote {out}.")
+        write_text(json.dumps(content, indent=2, allow_nan=False) + "\n", args.summary)
+        notice(f"Wrote {args.summary}.")
+    write_result(table, args.out, ANSWERED)

@@ -1,12 +1,12 @@
 """`prompt`, `replay` and `experiment`: improve a counselor's replies, and test the improvement."""
 
 import argparse
-import os
 import sys
+from pathlib import Path
 
 from feedback_model.cli import llm_options, options
 from feedback_model.cli.options import Commands, positive_int, read_options
-from feedback_model.errors import FeedbackModelError, InputError
+from feedback_model.errors import InputError
 from feedback_model.notices import notice
 
 
@@ -34,11 +34,11 @@ def _register_prompt(commands: Commands) -> None:
 
 def _prompt(args: argparse.Namespace) -> None:
     from feedback_model.api.replaying import guided_prompt
-    from feedback_model.atomic import atomic_file
-    from feedback_model.tables import check_not_input
+    from feedback_model.outputs.files import write_text
+    from feedback_model.outputs.places import check_file
 
-    if args.out:
-        check_not_input(args.out, [*args.inputs, *args.replies, args.metadata, args.dictionary, args.model])
+    model_files = list(Path(args.model).rglob("*")) if args.model else []
+    check_file(args.out, [args.inputs, args.replies, args.metadata, args.dictionary, model_files])
     text = guided_prompt(
         args.inputs or None,
         replies=args.replies or None,
@@ -50,8 +50,7 @@ def _prompt(args: argparse.Namespace) -> None:
     if args.out in (None, "-"):
         sys.stdout.write(text)
         return
-    with atomic_file(args.out) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+    write_text(text, args.out)
     notice(f"Wrote {args.out}.")
 
 
@@ -75,10 +74,10 @@ def _register_replay(commands: Commands) -> None:
 
 def _replay(args: argparse.Namespace) -> None:
     from feedback_model.api.replaying import replay
-    from feedback_model.llm.calls import TRANSIENT
-    from feedback_model.tables import check_out, write_table
+    from feedback_model.outputs.results import ANSWERED, write_result
+    from feedback_model.outputs.table_files import check_out
 
-    check_out(args.out, inputs=[*args.inputs, args.metadata, args.retrieve, *(args.prompt or [])])
+    check_out(args.out, inputs=[*args.inputs, args.metadata, args.dictionary, args.retrieve, *(args.prompt or [])])
     llm = llm_options.llm_from(args)
     if args.dry_run and llm is None and args.retrieve:
         notice("Dry run: --retrieve makes no calls.")
@@ -98,14 +97,7 @@ def _replay(args: argparse.Namespace) -> None:
     if args.dry_run:
         llm_options.print_planned(llm)
         return
-    unanswered = table["status"].isin([*TRANSIENT, "rejected"]).all()
-    if unanswered and args.out and os.path.exists(args.out):
-        raise FeedbackModelError(f"the model answered no call, so {args.out} was left as it was.")
-    write_table(table, args.out)
-    if args.out:
-        notice(f"Wrote {args.out}.")
-    if unanswered:
-        raise FeedbackModelError("the model answered no call. The table's detail column says why.")
+    write_result(table, args.out, ANSWERED)
 
 
 def _register_experiment(commands: Commands) -> None:

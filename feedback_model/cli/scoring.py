@@ -51,7 +51,7 @@ def _models(args: argparse.Namespace) -> None:
 
 
 def _shared(args: argparse.Namespace) -> dict[str, Any]:
-    from feedback_model.tables import check_out
+    from feedback_model.outputs.table_files import check_out
 
     check_out(args.out, inputs=[*args.inputs, *args.replies, args.metadata, args.dictionary])
     flags = {name: getattr(args, name) for name in ("model", "dictionary", "jobs", "scheduler")}
@@ -60,9 +60,9 @@ def _shared(args: argparse.Namespace) -> dict[str, Any]:
 
 def _cues(args: argparse.Namespace) -> None:
     from feedback_model.api.scoring import iter_cues
-    from feedback_model.tables import write_table
+    from feedback_model.outputs.results import write_result
 
-    write_table(iter_cues(args.inputs, **_shared(args)), args.out)
+    write_result(iter_cues(args.inputs, **_shared(args)), args.out)
 
 
 def _import_xgboost_alone() -> None:
@@ -77,7 +77,7 @@ def _import_xgboost_alone() -> None:
 
 def _score(args: argparse.Namespace) -> None:
     from feedback_model.api.scoring import iter_scores
-    from feedback_model.tables import write_table
+    from feedback_model.outputs.results import write_result
 
     _import_xgboost_alone()
-    write_table(iter_scores(args.inputs, explain=args.explain, level=args.level, **_shared(args)), args.out)
+    write_result(iter_scores(args.inputs, explain=args.explain, level=args.level, **_shared(args)), args.out)

@@ -4,9 +4,8 @@ import argparse
 from typing import Any
 
 from feedback_model.cli import llm_options, options
-from feedback_model.cli.judging import write_result
 from feedback_model.cli.options import Commands, positive_int
-from feedback_model.errors import FeedbackModelError, InputError
+from feedback_model.errors import InputError
 from feedback_model.notices import notice
 
 
@@ -34,7 +33,8 @@ def _register_roles(commands: Commands) -> None:
 
 def _roles(args: argparse.Namespace) -> None:
     from feedback_model.api.simulating import make_roles
-    from feedback_model.tables import check_out
+    from feedback_model.outputs.results import write_result
+    from feedback_model.outputs.table_files import check_out
 
     check_out(args.out, inputs=[*args.inputs, args.metadata])
     llm = llm_options.llm_from(args)
@@ -76,15 +76,16 @@ def _register_simulate(commands: Commands) -> None:
 
 
 def _simulate(args: argparse.Namespace) -> None:
-    from feedback_model.tables import check_out
+    from feedback_model.outputs.table_files import check_out
 
-    check_out(args.out, inputs=[*args.roles, args.retrieve, *(args.prompt or [])])
+    check_out(args.out, inputs=[*args.roles, args.dictionary, args.retrieve, *(args.prompt or [])])
     shared = {name: getattr(args, name) for name in ("exchanges", "system", "limit", "model", "dictionary")}
     (_with_person if args.seeker == "human" else _with_llm)(args, shared | llm_options.counselor_options(args))
 
 
 def _with_llm(args: argparse.Namespace, shared: dict[str, Any]) -> None:
     from feedback_model.api.simulating import simulate
+    from feedback_model.outputs.results import Usable, write_result
 
     if not args.roles:
         raise InputError(
@@ -99,9 +100,7 @@ def _with_llm(args: argparse.Namespace, shared: dict[str, Any]) -> None:
         llm_options.print_planned(seeker, *llms)
         notice("These counts are for conversations that run to the limit, with stand-ins for the messages.")
         return
-    write_result(table, args.out)
-    if not (table["speaker"] == "counselor").any():
-        raise FeedbackModelError("no conversation got as far as a whole reply. The table's ending column says why.")
+    write_result(table, args.out, Usable("speaker", ("counselor",), "no conversation got as far as a whole reply"))
 
 
 def _with_person(args: argparse.Namespace, shared: dict[str, Any]) -> None:

@@ -8,10 +8,10 @@ from urllib.error import HTTPError
 from urllib.parse import quote, urlsplit
 from urllib.request import urlopen
 
-from feedback_model.atomic import atomic_file
 from feedback_model.corpora.sources import DataDir, Source, SourceFile, data_folder, require_corpora, source, sources
 from feedback_model.errors import FeedbackModelError, InputError
 from feedback_model.notices import notice
+from feedback_model.outputs.files import atomic_file
 from feedback_model.progress import progress_bar
 
 GITHUB = "https://raw.githubusercontent.com"

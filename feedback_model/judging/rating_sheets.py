@@ -14,15 +14,15 @@ from typing import Any
 
 import pandas as pd
 
-from feedback_model.atomic import atomic_file
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
 from feedback_model.judging.cases import Case
 from feedback_model.judging.rubric import Rubric
 from feedback_model.notices import notice
+from feedback_model.outputs.files import atomic_file, write_text
+from feedback_model.outputs.table_files import check_out, write_table
 from feedback_model.readers.reading import counted
 from feedback_model.readers.sheets import read_sheet
-from feedback_model.tables import check_out, write_table
 
 KEY_FORMAT = 1
 # Excel cuts a cell at 32,767 UTF-16 units, and an emoji takes two.
@@ -97,11 +97,12 @@ def instructions(rubric: Rubric) -> str:
 def write_sheet(sheet: pd.DataFrame, key: pd.DataFrame, rubric: Rubric, out: Path, key_out: Path | None = None) -> None:
     """Write the sheet as CSV or xlsx, `<stem>.instructions.txt` beside it, and the key, by default `<stem>.key.csv`."""
     key_out = key_out or out.with_suffix(".key.csv")
-    _check_paths(out, key_out)
     guide = out.with_suffix(".instructions.txt")
+    _check_paths(out, key_out)
+    if guide.exists() and guide.read_bytes().splitlines() != instructions(rubric).encode().splitlines():
+        raise InputError("this holds other instructions", file=guide, fix="Move it away, or export to another name.")
     write_table(_with_earlier(key, key_out), key_out)
-    with atomic_file(guide) as scratch:
-        scratch.write_text(instructions(rubric), encoding="utf-8")
+    write_text(instructions(rubric), guide)
     (_write_xlsx if out.suffix.lower() == ".xlsx" else write_table)(sheet, out)
     notice(
         f"Wrote {counted(len(sheet), 'item')} to {out}. Give raters a copy and {guide}, and keep {key_out} from them."

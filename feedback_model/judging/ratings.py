@@ -9,8 +9,8 @@ from dataclasses import replace
 import pandas as pd
 
 from feedback_model.errors import InputError
-from feedback_model.judging.outputs import judgements_in
 from feedback_model.judging.rating_sheets import KEY_FORMAT
+from feedback_model.judging.read_back import judgements_in
 from feedback_model.notices import notice, warn
 from feedback_model.readers.reading import counted
 from feedback_model.readers.user_table import Sheet

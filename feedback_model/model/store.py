@@ -12,20 +12,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from feedback_model.atomic import atomic_folder
 from feedback_model.cues.catalogue import BUILT_IN, CUE_VERSION, dictionary_cues, registered_cues
 from feedback_model.cues.cue import Cue
-from feedback_model.cues.language import FILES, Language
+from feedback_model.cues.language import Language
 from feedback_model.errors import InputError
 from feedback_model.model import format_1
 from feedback_model.model.forest import Forest
 from feedback_model.model.model import Model
 from feedback_model.model.training.card import model_card
+from feedback_model.outputs.folders import atomic_folder
 
 FORMAT_VERSION = 1
 DEFAULT = "esconv-v1"
 MANIFEST = "manifest.json"
-MARKER = FILES[1]  # many folders have a manifest.json, but only ours have this
 BUNDLED = Path(__file__).parent / "bundled"
 _COPY_AGAIN = "Copy the model folder again, whole, or train it again."
 
@@ -45,7 +44,7 @@ def _checksum(path: Path) -> str:
 
 def save_model(model: Model, folder: PathLike) -> None:
     """Write the folder whole. If that fails or is interrupted, a model already there stays as it was."""
-    with atomic_folder(folder, marker=MARKER) as scratch:
+    with atomic_folder(folder, "model") as scratch:
         model.language.save(scratch)
         (scratch / "trees").mkdir()
         for name, packed in model.forest.packed.items():

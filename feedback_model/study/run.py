@@ -18,8 +18,9 @@ from feedback_model.errors import InputError
 from feedback_model.model.model import Model
 from feedback_model.model.store import load_model
 from feedback_model.notices import notice
+from feedback_model.outputs.folders import check_folder
 from feedback_model.readers.inputs import Inputs, count_failed_replies, describe_inputs
-from feedback_model.report.render.writing import check_folder, write_page
+from feedback_model.report.render.writing import write_page
 from feedback_model.study.arms import CORPORA, HUMANS, MIBOT, THERAPISTS, Arms, assemble_arms, load_humans
 from feedback_model.study.claims import judge_claims
 from feedback_model.study.page import study_page
@@ -59,7 +60,7 @@ def run_study(
     """
     settings = Settings(by=_BY, margin=margin, text=text, seed=seed, jobs=jobs, scheduler=scheduler)
     if out is not None:
-        check_folder(out)
+        check_folder(out, "report", [replies, dictionary])
     loaded = load_model(model, dictionary=dictionary)
     if loaded.level != "reply":
         raise InputError("the study compares replies, and this model scores conversations", fix="Leave out --model.")

@@ -58,7 +58,7 @@ def test_esconv_is_compared_with_the_seekers_own_report(cli, mock_llm, tmp_path,
 def test_what_cannot_be_read_is_missing(cli, mock_llm, tmp_path, answer, status, read):
     WRITERS.to_csv(tmp_path / "w.csv", index=False)
     flags = ["--limit", 1, "--view", "self", "--out", tmp_path / "a.parquet", "--summary", tmp_path / "a.json"]
-    assert cli("appraise", tmp_path / "w.csv", *mock_llm(answer).flags, *flags).status == 0
+    assert cli("appraise", tmp_path / "w.csv", *mock_llm(answer).flags, *flags).status == (0 if read else 1)
     row = pd.read_parquet(tmp_path / "a.parquet").iloc[0]
     assert (row.status, row[list(FIELDS)].count()) == (status, read)
 

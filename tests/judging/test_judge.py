@@ -63,7 +63,7 @@ def test_the_file_is_written_when_nothing_can_be_read(cli, mock_llm, files, tmp_
     flags = ["--rubric", rubric, "--limit", 1, "--out", tmp_path / "j.jsonl", "--summary", tmp_path / "s.json"]
     result = cli("judge", *files, *mock_llm("Lovely weather.").flags, *flags)
     table = pd.read_json(tmp_path / "j.jsonl", lines=True)
-    assert result.status == 0 and table.status.tolist() == ["unparsed"] * rows
+    assert result.status == 1 and table.status.tolist() == ["unparsed"] * rows
     assert (table.verdict == "unparsed").all() if rubric == "hill" else table.score.isna().all()
     assert json.loads((tmp_path / "s.json").read_text())["judges"][0]["parse_rate"] == 0
 

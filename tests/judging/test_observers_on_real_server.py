@@ -23,9 +23,10 @@ def test_roles_and_simulate(cli, real_llm, tmp_path):
 def test_judge_and_appraise(cli, real_llm, tmp_path):
     pd.concat([KIND, CURT]).to_csv(tmp_path / "in.csv", index=False)
     shared = [tmp_path / "in.csv", *real_llm.flags, "--limit", 1, "--max-tokens", 20]
-    assert cli("judge", *shared, "--skill", "gentle_challenge", "--out", tmp_path / "j.csv").status == 0
+    judged = cli("judge", *shared, "--skill", "gentle_challenge", "--out", tmp_path / "j.csv")
     (row,) = pd.read_csv(tmp_path / "j.csv").itertuples()
-    assert row.reasoning.strip() and (row.verdict == "unparsed") == (row.status != "ok")
-    assert cli("appraise", *shared, "--view", "observer", "--out", tmp_path / "a.csv").status == 0
+    assert row.reasoning.strip() and (row.verdict == "unparsed") == (row.status != "ok") == (judged.status == 1)
+    appraised = cli("appraise", *shared, "--view", "observer", "--out", tmp_path / "a.csv")
     table = pd.read_csv(tmp_path / "a.csv")
     assert table.answer.notna().tolist() == [True, True] and set(table.status) <= {"partial", "unparsed", "truncated"}
+    assert appraised.status == (0 if "partial" in set(table.status) else 1)

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from feedback_model.api.reading import convert
 from feedback_model.conversation import MOVES, Conversation, Message
 from feedback_model.errors import InputError
-from feedback_model.tables import to_table, write_table
+from feedback_model.outputs.table_files import write_table
+from feedback_model.tables import to_table
 from tests.readers import test_delimited, test_records, test_trees, test_webvtt
 from tests.readers.helpers import chat, lines, read, write, zipped
 

@@ -36,7 +36,7 @@ def written(tmp_path_factory):
 def test_every_exhibit_has_its_files_under_a_safe_distinct_name(written):
     tables = [f"tables/{name}.{kind}" for name in ("odd-name", "odd-name-2") for kind in ("csv", "tex")]
     figures = ["figures/odd-name.svg", "figures/odd-name.png"]
-    assert set(contents(written)) == {"report.html", "summary.json", *tables, *figures}
+    assert set(contents(written)) == {".feedback-model.json", "report.html", "summary.json", *tables, *figures}
 
 
 def test_text_stays_text_in_every_format(written):

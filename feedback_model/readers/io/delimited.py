@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from feedback_model.outputs.table_formats import unguard_formula
 from feedback_model.readers.io import limits
 from feedback_model.readers.io.grid import HEADER_WITHIN, Grid, Rows, header_index, under_header
 from feedback_model.readers.io.source import Source
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.tables.columns import known_names
-from feedback_model.table_formats import unguard_formula
 
 _KINDS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?\s*[\r\n]', re.IGNORECASE)

@@ -17,28 +17,22 @@ import numpy as np
 import pandas as pd
 
 from feedback_model import __version__
-from feedback_model.atomic import atomic_folder, check_replaceable
+from feedback_model.outputs.folders import atomic_folder
+from feedback_model.outputs.table_files import write_table
 from feedback_model.report.render.cells import number, printable, to_grid, to_latex
 from feedback_model.report.render.drawing import render
 from feedback_model.report.render.page import Figure, Page, Table
-from feedback_model.tables import write_table
 
 SUMMARY_FORMAT = 1
-_MARKER = "report.html"
-
-
-def check_folder(out: str | PathLike[str]) -> None:
-    """Refuse, before any long work, a folder that `write_page` would refuse."""
-    check_replaceable(out, marker=_MARKER)
 
 
 def write_page(page: Page, out: str | PathLike[str]) -> dict[str, Any]:
     """Write the folder whole or not at all, and return what `summary.json` holds."""
     summary = jsonable({"format_version": SUMMARY_FORMAT, **page.summary})
-    with atomic_folder(out, marker=_MARKER) as folder:
+    with atomic_folder(out, "report") as folder:
         exhibits = {**_write_tables(page, folder / "tables"), **_write_figures(page, folder / "figures")}
         _write_text(folder / "summary.json", json.dumps(summary, indent=2, allow_nan=False) + "\n")
-        _write_text(folder / _MARKER, _html(page, exhibits))
+        _write_text(folder / "report.html", _html(page, exhibits))
     return summary
 
 

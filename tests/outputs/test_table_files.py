@@ -7,7 +7,8 @@ import pytest
 
 from feedback_model.conversation import Conversation, Message
 from feedback_model.errors import InputError
-from feedback_model.tables import check_out, to_table, with_all_columns, write_table
+from feedback_model.outputs.table_files import check_out, with_all_columns, write_table
+from feedback_model.tables import to_table
 
 READERS = {".csv": pd.read_csv, ".jsonl": lambda path: pd.read_json(path, lines=True), ".parquet": pd.read_parquet}
 
@@ -84,7 +85,7 @@ def test_outputs_that_cannot_or_must_not_be_written(tmp_path):
     (tmp_path / "link.csv").symlink_to(existing)
     with pytest.raises(InputError, match=r"cannot write a table as '.xlsx'.*\.csv, \.jsonl, \.parquet"):
         check_out("t.xlsx")
-    for given in (existing, f"name={existing}", tmp_path, tmp_path / "link.csv"):
+    for given in (existing, f"name={existing}", tmp_path / "link.csv"):
         with pytest.raises(InputError, match="would replace the input"):
             check_out(existing, inputs=[None, given])
 
