@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
+from scipy.stats import false_discovery_control
 
 ALPHA = 0.05
 # Scores are sums of 32-bit numbers: anything smaller is rounding, not a difference.
@@ -63,6 +64,17 @@ class Estimate:
         # Pooling can raise the degrees of freedom so much that more doubt would look like more certainty.
         cautious = pooled.high >= self.high and pooled.p >= self.p
         return pooled if cautious else Estimate(self.value, pooled.se, self.df)
+
+    def also_clustered(self, grouped: "Estimate", apart: "Estimate") -> "Estimate":
+        """Multiway clustering: add what a second kind of cluster, such as the rater, contributes.
+
+        `grouped` is the statistic with those clusters, and `apart` with them split by this estimate's own.
+        """
+        return self.widened(grouped.se**2 - apart.se**2, grouped.df)
+
+    def detectable(self, alpha: float = ALPHA) -> float:
+        """The smallest true value that a test at the level `alpha` finds four times in five."""
+        return float(stdtrit(self.df, 1 - alpha / 2) + stdtrit(self.df, 0.8)) * self.se
 
     def as_dict(self, name: str = "value") -> dict[str, float]:
         low, high = self.interval()
@@ -127,6 +139,11 @@ def _codes(labels: ArrayLike) -> np.ndarray:
     return pd.factorize(np.asarray(labels), use_na_sentinel=False)[0]
 
 
+def crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A code for each combination of two codes."""
+    return _codes(_codes(first) * len(second) + _codes(second))
+
+
 def cluster_mean(values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
     """The mean of `values`, which may be alike within each of `clusters` (default: one value per cluster).
 
@@ -169,4 +186,12 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     order = np.argsort(p)[: np.isfinite(p).sum()]
     adjusted = np.full(len(p), np.nan)
     adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    return adjusted
+
+
+def q_values(p_values: ArrayLike) -> np.ndarray:
+    """Benjamini and Hochberg's adjusted p-values. A NaN is not a test: it stays NaN and is not counted."""
+    p = np.asarray(p_values, dtype=float)
+    adjusted = np.full(len(p), np.nan)
+    adjusted[np.isfinite(p)] = false_discovery_control(p[np.isfinite(p)])
     return adjusted
