@@ -16,8 +16,8 @@ def talk(*texts, alternatives=(), id="1"):
 
 
 def cues_of(*texts):
-    """The cues of the last reply."""
-    return measure(load_model(), [talk(*texts)]).iloc[-1]
+    """Release 1's cues of the last reply."""
+    return measure(load_model("esconv-v1"), [talk(*texts)]).iloc[-1]
 
 
 TOPICS = [

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feedback_model.cues.catalogue import BUILT_IN, dictionary_cues, registered_cues
-from feedback_model.cues.dictionary import load_dictionary
+from feedback_model.cues.catalogue import built_in
+from feedback_model.cues.own import OwnCues
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
 from feedback_model.model.store import PathLike, load_model, save_model
@@ -50,11 +50,7 @@ def train(
         raise InputError("--keep-seeker-words applies only with --target", fix="Leave it out, or add --target NAME.")
     if out is not None:
         check_folder(out, "model", [inputs, dictionary, options and options.metadata])
-    catalogue, own_lists = {**BUILT_IN, **registered_cues()}, None
-    if dictionary is not None:
-        loaded = load_dictionary(dictionary)
-        catalogue |= dictionary_cues(loaded)
-        own_lists = {"name": loaded.name, "sha256": loaded.sha256}
+    own, language = OwnCues.load(dictionary), load_model().language
     options = options or ReadOptions()
     conversations = list(read_conversations(inputs, replace(options, keep=[*options.keep, *filter(None, [target])])))
     settings = Settings(
@@ -67,9 +63,9 @@ def train(
         baselines=tuple(dict.fromkeys(baselines)),
         seed=seed,
     )
-    provenance = {"data": describe_inputs(inputs), "dictionary": own_lists, "bundled": False}
+    provenance = {"data": describe_inputs(inputs), "dictionary": own.dictionary_record, "bundled": False}
     real = [replace(conversation, alternatives=[]) for conversation in conversations]
-    model = train_model(real, load_model().language, catalogue, settings, provenance)
+    model = train_model(real, language, {**built_in(language), **own.catalogue}, settings, provenance)
     if not model.metrics["beats_constant"]:
         warn(NOT_BETTER)
     if out is not None:

@@ -1,22 +1,17 @@
-"""Every cue, in column order. Report labels and the cue reference come from here.
+"""Every built-in cue, in column order. Report labels and the cue reference come from here.
 
-To add a built-in cue, write its entry in a file of `families/`, test it against an independent value, and run
-`make docs`. Never change what an existing cue measures: stored models read it. Add a new one instead.
+To add one, write its entry in a file of `families/`, test it against an independent value, and run `make docs`. Give
+it a name with a dot, which no cue of a user's can have, and put it after the others. Never change what an existing cue
+measures: stored models read it.
 """
 
-import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
-import numpy as np
-
-from feedback_model.conversation import Message
-from feedback_model.cues.batch import Batch
-from feedback_model.cues.cue import NO_WORDS, Cue
-from feedback_model.cues.exchanges import ratio
+from feedback_model.cues.cue import Cue
 from feedback_model.cues.families import (
+    behaviours,
     context,
+    crisis,
     form,
     history,
     integrity,
@@ -26,112 +21,28 @@ from feedback_model.cues.families import (
     psychological,
     questions,
     reflection,
+    reuse,
     support,
     surface,
     synchrony,
 )
-from feedback_model.cues.text.prepare import written_words
-from feedback_model.errors import InputError
-
-if TYPE_CHECKING:
-    from feedback_model.cues.dictionary import Dictionary
+from feedback_model.cues.language import Language
 
 CUE_VERSION = 1
 GROUP_LABELS = {"reply": "This reply", "history": "The counselor's earlier replies", "context": "Context"}
 _FAMILIES = (
     *(pronouns, questions, reflection, personalization, synchrony, support, psychological, form, surface, moves),
     *(integrity, history, context),
+    *(behaviours, crisis, reuse),
 )
 BUILT_IN: Mapping[str, Cue] = {cue.name: cue for family in _FAMILIES for cue in family.CUES}
 
-CueFunction = Callable[[str, Sequence[Message]], float | None]
-_RESERVED = re.compile(r"system|conversation_id|turn|score|low|high|flags|feedback|base_value|(dict|shap|skill)_.*")
-_registered: dict[str, Cue] = {}
+
+def built_in(language: Language) -> dict[str, Cue]:
+    """The built-in cues that a model with this language can measure."""
+    return {name: cue for name, cue in BUILT_IN.items() if cue.suits(language)}
 
 
-@dataclass(frozen=True)
-class _EachReply:
-    name: str
-    function: CueFunction
-
-    def __call__(self, batch: Batch) -> np.ndarray:
-        values = np.empty(batch.rows)
-        for row, text in enumerate(batch.texts):
-            conversation, reply = batch.conversations[batch.conversation[row]], batch.replies[batch.exchange[row]]
-            # Ratings and gold labels are withheld: new transcripts have none, so a cue that read them would leak.
-            if reply.position == 0:
-                earlier: list[Message] = []
-            earlier += [Message(m.speaker, m.text) for m in conversation.messages[len(earlier) : reply.start]]
-            value = self.function(text, tuple(earlier))
-            try:
-                values[row] = np.nan if value is None else value
-            except (TypeError, ValueError):
-                values[row] = np.inf
-            if np.isinf(values[row]):
-                raise InputError(
-                    f"the cue {self.name!r} returned {value!r}",
-                    place=f"conversation {conversation.id}, turn {reply.turn}",
-                    fix="Return a finite number, or None where the cue is undefined.",
-                )
-        return values
-
-
-def register_cue(name: str, function: CueFunction, *, label: str = "", definition: str = "", unit: str = "") -> None:
-    """Add a cue of your own to cue tables and to the models that this process trains from now on.
-
-    `function(text, earlier)` gets the reply and the messages before it, and returns a number, or None for undefined.
-    A model stores the name only, so register the same function again before you load it.
-
-    >>> register_cue("ellipses", lambda text, earlier: text.count("..."))
-    >>> unregister_cue("ellipses")
-    """
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in BUILT_IN or _RESERVED.fullmatch(name):
-        raise InputError(
-            f"{name!r} cannot name a cue", fix="Use lower-case letters, digits and _, and no name of a built-in column."
-        )
-    definition = definition or (function.__doc__ or "").strip() or "A function registered by the user."
-    measure = _EachReply(name, function)
-    _registered[name] = Cue(name, label or name, definition, measure, "own", unit, source="the user", input=True)
-
-
-def unregister_cue(name: str) -> None:
-    """Remove a cue that `register_cue` added."""
-    if _registered.pop(name, None) is None:
-        raise InputError(f"no cue {name!r} is registered", fix=f"Registered: {', '.join(_registered) or 'none'}.")
-
-
-def registered_cues() -> dict[str, Cue]:
-    return dict(_registered)
-
-
-def dictionary_cues(dictionary: "Dictionary") -> dict[str, Cue]:
-    """A cue `dict_<category>` for each category of the user's dictionary."""
-
-    def counts(batch: Batch) -> np.ndarray:
-        return np.array([dictionary.count(written_words(text)) for text in batch.texts], dtype=float)
-
-    def cue(index: int) -> Cue:
-        def marks(batch: Batch) -> np.ndarray:
-            marked = []
-            for words in map(written_words, batch.texts):
-                inside = np.zeros(len(words), dtype=bool)
-                for start, stop, category in dictionary.matches(words):
-                    inside[start:stop] |= category == dictionary.categories[index]
-                marked.append(inside)
-            return np.concatenate(marked)[np.cumsum(batch.reply.written) - 1]
-
-        label = dictionary.labels[index]
-        return Cue(
-            f"dict_{dictionary.categories[index]}",
-            f"Dictionary: {label}",
-            f"Entries of the category {label}, per 100 words.",
-            lambda batch: 100 * ratio(batch.once(counts)[:, index], batch.reply.words),
-            family="dictionary",
-            unit="per 100 words",
-            source=dictionary.name,
-            undefined=NO_WORDS,
-            marks=marks,
-            input=True,
-        )
-
-    return {entry.name: entry for entry in map(cue, range(len(dictionary.categories)))}
+def trained_on(cue: Cue, language: Language) -> set[str]:
+    """The corpora that taught the cue: none for one that only counts."""
+    return {corpus for part in cue.needs if part in language.parts for corpus in language.parts[part].origin.corpora}

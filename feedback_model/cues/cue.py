@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 
 from feedback_model.cues.batch import Batch
+from feedback_model.cues.evidence import Span, marked, token_spans
 from feedback_model.cues.exchanges import ratio
+from feedback_model.cues.language import Language
 
 Measure = Callable[[Batch], np.ndarray]
+Evidence = Callable[[Batch], list[list[Span]]]
 NO_WORDS = "the reply has no words"
 OWN_LIST = "this project's word list"
 HILL = "Hill's helping skills"
@@ -22,9 +25,12 @@ class Cue:
     measure: a value per row of a batch, NaN where `undefined` says.
     group: `reply`, `history` (the counselor's earlier replies) or `context`.
     marks: a mask of the reply's tokens behind the value, for highlighting.
+    evidence, shortfall: for a cue that reads sentences, those that raise it and those that lower it.
     input: whether a new model's trees read it. The rest are only reported, since they can be gamed or depend on typing.
     direction: 1 or -1 where theory fixes which way the score may move with it.
     more, less: what a counselor can do to raise or lower it, if anything.
+    needs: the learned parts that it reads.
+    since: the first text version whose word lists can measure it.
     """
 
     name: str
@@ -41,6 +47,23 @@ class Cue:
     direction: int = 0
     more: str = ""
     less: str = ""
+    needs: tuple[str, ...] = ()
+    since: int = 1
+    evidence: Evidence | None = None
+    shortfall: Evidence | None = None
+
+    def suits(self, language: Language) -> bool:
+        """Whether a model with this language can measure it."""
+        return self.since <= language.text_version and all(part in language.parts for part in self.needs)
+
+    def spans(self, batch: Batch, *, low: bool) -> list[list[Span]]:
+        """What `Batch.evidence` gives."""
+        if batch.rows and self.suits(batch.language):
+            if sentences := self.shortfall if low else self.evidence:
+                return sentences(batch)
+            if self.marks and not low:
+                return marked(batch, batch.once(token_spans), batch.once(self.marks))
+        return [[] for _ in range(batch.rows)]
 
 
 def rate(name: str, label: str, what: str, *, wordlist: str = "", **details: Any) -> Cue:

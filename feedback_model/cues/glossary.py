@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from feedback_model.cues.catalogue import BUILT_IN, GROUP_LABELS, registered_cues
+from feedback_model.cues.catalogue import BUILT_IN, GROUP_LABELS
+from feedback_model.cues.own import registered_cues
 
 _FIELDS = ("name", "label", "group", "family", "unit", "definition", "source", "undefined", "input", "direction")
 _INTRODUCTION = """# Cues

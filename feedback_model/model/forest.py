@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from feedback_model.cues.language import FULL
+from feedback_model.cues.features import FULL
 
 if TYPE_CHECKING:
     from xgboost import Booster

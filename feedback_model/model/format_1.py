@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from feedback_model.cues.format_1 import weight_bytes
 from feedback_model.cues.language import Language
 from feedback_model.model.manifest import Manifest, Rules
 from feedback_model.model.scored import SKILLS
@@ -112,8 +113,7 @@ def checksum(manifest: Manifest, trees: Mapping[str, bytes], language: Language)
     digest = hashlib.sha256(json.dumps([manifest["cues"], manifest["deductions"], manifest["base_value"]]).encode())
     for name in sorted(trees):
         digest.update(trees[name])
-    for part in sorted(language.weights):
-        digest.update(language.weights[part].tobytes())
+    digest.update(weight_bytes(language))
     digest.update(manifest["wordlist_version"].encode())
     return digest.hexdigest()
 

@@ -7,14 +7,17 @@ the new version to `tests/fixtures/` beside the old ones, which are never regene
 import hashlib
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from feedback_model.cues.catalogue import BUILT_IN, CUE_VERSION, dictionary_cues, registered_cues
+from feedback_model.cues.catalogue import BUILT_IN, CUE_VERSION
 from feedback_model.cues.cue import Cue
-from feedback_model.cues.language import Language
+from feedback_model.cues.format_1 import load_language
+from feedback_model.cues.language import Language, LanguageListing
+from feedback_model.cues.own import OwnCues
 from feedback_model.errors import InputError
 from feedback_model.model import format_1
 from feedback_model.model.forest import Forest
@@ -87,7 +90,9 @@ def _read(folder: Path) -> Model:
         }
         evidence = json.loads((folder / "evidence.json").read_text(encoding="utf-8"))
         catalogue = {name: BUILT_IN[name] for name in manifest["built_in_cues"]}
-        model = Model(manifest, Language.load(folder), Forest(trees), catalogue, **evidence)
+        listing = manifest.get("language")
+        language = Language.load(folder, LanguageListing.parse(listing)) if listing else load_language(folder)
+        model = Model(manifest, language, Forest(trees), catalogue, **evidence)
         if model.checksum != manifest["checksum"] or not (
             manifest["format_version"] > 1 or format_1.is_consistent(manifest)
         ):
@@ -120,26 +125,23 @@ def _open(source: PathLike | None) -> Model:
     return _read(Path(source))
 
 
-def _dictionary_cues(model: Model, path: PathLike | None, where: str) -> dict[str, Cue]:
-    needed = model.manifest["dictionary"]
-    if path is None:
+def _own_cues(model: Model, path: PathLike | None, where: str) -> Mapping[str, Cue]:
+    own = OwnCues.load(path)
+    needed: Any = model.manifest["dictionary"]
+    if own.dictionary_record is None:
         if needed and not any(cue.family == "dictionary" for cue in model.catalogue.values()):
             raise InputError(
                 f"this model was trained with the dictionary {needed['name']}, and keeps its checksum only",
                 file=where,
                 fix=f"Pass --dictionary {needed['name']}.",
             )
-        return {}
-    from feedback_model.cues.dictionary import load_dictionary
-
-    dictionary = load_dictionary(path)
-    if needed and dictionary.sha256 != needed["sha256"]:
+    elif needed and own.dictionary_record["sha256"] != needed["sha256"]:
         raise InputError(
             f"this is not the dictionary that the model was trained with (checksum {needed['sha256'][:12]})",
             file=path,
             fix=f"Pass the original {needed['name']}, or train again with this one.",
         )
-    return dictionary_cues(dictionary)
+    return own.catalogue
 
 
 def load_model(model: ModelSource = None, *, dictionary: PathLike | None = None) -> Model:
@@ -150,7 +152,7 @@ def load_model(model: ModelSource = None, *, dictionary: PathLike | None = None)
     """
     loaded = model if isinstance(model, Model) else _open(model)
     where = "" if isinstance(model, Model) or model is None else os.fspath(model)
-    extra = {**registered_cues(), **_dictionary_cues(loaded, dictionary, where)}
+    extra = _own_cues(loaded, dictionary, where)
     for name in loaded.manifest["cues"]:
         if name not in loaded.catalogue and name not in extra:
             raise InputError(

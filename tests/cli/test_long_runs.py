@@ -27,7 +27,7 @@ PROGRAM = [sys.executable, "-m", "feedback_model"]
 HELD_UP = """
 import os, pathlib, signal, sys, time
 from feedback_model.cli.main import main
-from feedback_model.cues.catalogue import register_cue
+from feedback_model.cues.own import register_cue
 def hold(text, earlier):
     marker = pathlib.Path(sys.argv[1], str(os.getpid()))
     if not marker.exists():

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from feedback_model.conversation import Conversation, Message
-from feedback_model.cues.catalogue import BUILT_IN
+from feedback_model.cues.catalogue import built_in
 from feedback_model.cues.text.spelling import Speller
 from feedback_model.cues.text.tokens import Tokenizer, Tokens
 from feedback_model.cues.text.wordlists import WordLists, read_lists
@@ -13,12 +13,14 @@ from feedback_model.model.batches import measure
 from feedback_model.model.store import load_model
 from tests.talk import cues_of, talk
 
+RELEASE_1 = built_in(load_model("esconv-v1").language)
+
 SAID = "My sister won't speak to me since the funeral."
 REPLY = "It sounds like you're hurt. What did she say? I'm here."
-CONTENT = [name for name, cue in BUILT_IN.items() if cue.family != "surface"]
+CONTENT = [name for name, cue in RELEASE_1.items() if cue.family != "surface"]
 
 
-def same(first, second, names=tuple(BUILT_IN)):
+def same(first, second, names=tuple(RELEASE_1)):
     pd.testing.assert_series_equal(first[list(names)], second[list(names)], check_names=False)
 
 
@@ -38,12 +40,12 @@ def test_style_does_not_change_a_content_cue(restyled):
 
 def test_gendered_words_change_no_model_input():
     swapped = cues_of(SAID.replace("sister", "brother"), REPLY.replace("she", "he"))
-    same(cues_of(SAID, REPLY), swapped, load_model().inputs)
+    same(cues_of(SAID, REPLY), swapped, load_model("esconv-v1").inputs)
 
 
 def test_one_message_or_three_measure_the_same():
     parts = [Message("counselor", part) for part in ("It sounds like you're hurt.", "What did she say?", "I'm here.")]
-    split = measure(load_model(), [Conversation("a", "1", [Message("seeker", SAID), *parts])]).iloc[0]
+    split = measure(load_model("esconv-v1"), [Conversation("a", "1", [Message("seeker", SAID), *parts])]).iloc[0]
     assert split["turn"] == 3
     same(split, cues_of(SAID, REPLY))
 
@@ -51,11 +53,13 @@ def test_one_message_or_three_measure_the_same():
 def test_nothing_later_and_no_label_is_read():
     longer = talk(SAID, REPLY, "Thanks, that helped!", "Good.")
     longer.messages[1].strategies, longer.messages[2].feedback = ("suggestion",), 5.0
-    same(measure(load_model(), [longer]).iloc[0], cues_of(SAID, REPLY))
+    same(measure(load_model("esconv-v1"), [longer]).iloc[0], cues_of(SAID, REPLY))
 
 
 def test_an_alternative_measures_as_it_would_in_the_real_replys_place():
-    table = measure(load_model(), [talk(SAID, REPLY, "Nothing.", "Oh.", alternatives=["What did she say? Sad."])])
+    table = measure(
+        load_model("esconv-v1"), [talk(SAID, REPLY, "Nothing.", "Oh.", alternatives=["What did she say? Sad."])]
+    )
     same(table.iloc[-1], cues_of(SAID, REPLY, "Nothing.", "What did she say? Sad."))
 
 
@@ -63,7 +67,7 @@ def test_a_reply_without_words_is_undefined_not_zero():
     cues = cues_of(SAID, "🙂")
     assert cues["words"] == 0
     assert cues[["pronoun_i", "question_rate", "tone", "readability", "move_question", "hostility"]].isna().all()
-    assert not any(np.isnan(cues[name]) for name, cue in BUILT_IN.items() if cue.undefined == "never")
+    assert not any(np.isnan(cues[name]) for name, cue in RELEASE_1.items() if cue.undefined == "never")
 
 
 texts = st.one_of(st.text(max_size=30), st.sampled_from([SAID, REPLY, "", "?", "so", "the"]))
@@ -73,7 +77,7 @@ conversations = st.lists(st.builds(Message, st.sampled_from(["seeker", "counselo
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(conversations, conversations)
 def test_a_conversation_scores_alike_in_any_batch(first, second):
-    model, both = load_model(), [Conversation("a", "1", first), Conversation("a", "2", second)]
+    model, both = load_model("esconv-v1"), [Conversation("a", "1", first), Conversation("a", "2", second)]
     together, alone = model.score(both, explain=True), model.score(both[1:], explain=True)
     together = together.take(together.rows["conversation_id"] == "2")
     np.testing.assert_array_equal(together.cues, alone.cues)
@@ -84,11 +88,7 @@ def test_a_conversation_scores_alike_in_any_batch(first, second):
 def test_word_list_syntax():
     lists = read_lists() | {"x": ["worr*", "(that|) hurts", "^ try", "big deal"], "x.except": ["no big deal"]}
     texts = ["worrying worry", "that hurts, hurts", "So try. I try", "no big deal", "big. deal", "a big deal"]
-    assert Tokens(texts, Tokenizer(WordLists(lists), [])).count("x").tolist() == [2, 2, 1, 0, 0, 1]
-
-
-def test_the_bundled_model_has_the_current_word_lists():
-    assert load_model().manifest["wordlist_version"] == WordLists(read_lists()).version, "run `make model`"
+    assert Tokens(texts, Tokenizer(WordLists(lists), Speller([]))).count("x").tolist() == [2, 2, 1, 0, 0, 1]
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 
 from feedback_model.conversation import MOVES
-from feedback_model.cues.catalogue import BUILT_IN
+from feedback_model.cues.catalogue import built_in
 from feedback_model.cues.text.prepare import stem
 from feedback_model.cues.text.tokens import word_key
 from feedback_model.model.batches import measure
 from feedback_model.model.store import load_model
 from tests.talk import cues_of, talk
+
+RELEASE_1 = built_in(load_model("esconv-v1").language)
 
 NAN = math.nan
 SAID = "My landlord raised the rent."
@@ -149,7 +151,7 @@ ORDERED = [
     ("padding", "Anyway, such is life, generally speaking.", "A higher rent must be frightening for you."),
 ]
 DERIVED = [
-    name for name in BUILT_IN if name.startswith(("previous_", "earlier_")) and name not in {e[0] for e in EXACT}
+    name for name in RELEASE_1 if name.startswith(("previous_", "earlier_")) and name not in {e[0] for e in EXACT}
 ]
 LONG = (
     *(SAID, "Sounds like you're worried about your landlord. What did he say? I'm not sure. Hang in there."),
@@ -160,7 +162,7 @@ LONG = (
 
 def test_no_cue_goes_untested():
     tested = {case[0] for case in [*EXACT, *ORDERED]} | {*DERIVED, "specificity", "seeker_wording"}
-    assert tested == set(BUILT_IN)
+    assert tested == set(RELEASE_1)
 
 
 @pytest.mark.parametrize(("name", "text", "expected"), EXACT, ids=[case[0] for case in EXACT])
@@ -180,7 +182,7 @@ def test_moves_add_up_to_one():
 
 @pytest.mark.parametrize("name", DERIVED)
 def test_history_is_the_previous_value_or_the_mean_of_earlier_ones(name):
-    table = measure(load_model(), [talk(*LONG)])
+    table = measure(load_model("esconv-v1"), [talk(*LONG)])
     kind, base = name.split("_", 1)
     earlier = table[base].tolist()[:-1]
     assert any(earlier)
@@ -189,11 +191,11 @@ def test_history_is_the_previous_value_or_the_mean_of_earlier_ones(name):
 
 
 def term(word):
-    return load_model().language.vocabulary.keys.tolist().index(word_key(stem(word)))
+    return load_model("esconv-v1").language.vocabulary.keys.tolist().index(word_key(stem(word)))
 
 
 def test_specificity_is_the_mean_rarity_of_content_words():
-    rarity = load_model().language.vocabulary.rarity
+    rarity = load_model("esconv-v1").language.vocabulary.rarity
     assert rarity[term("rent")] > rarity[term("work")]
     expected = (rarity[term("rent")] + rarity[term("work")]) / 2
     assert cues_of(SAID, "The rent, the work, the rent.")["specificity"] == pytest.approx(expected)
@@ -201,6 +203,9 @@ def test_specificity_is_the_mean_rarity_of_content_words():
 
 def test_seeker_wording_is_the_stored_regression():
     # One word, which no pair in the vocabulary starts a text with: its bag is that word alone, with weight 1.
-    weights, memory = load_model().language.fitted("seeker_wording", -1), np.sqrt(1 / 12)
+    weights, memory = (
+        load_model("esconv-v1").language.parts["seeker_wording"].arrays["seeker_wording"][-1].astype(float),
+        np.sqrt(1 / 12),
+    )
     expected = memory / np.sqrt(memory**2 + 0.3) * weights[term("landlord")] + weights[-1]
     assert cues_of("landlord", "Oh.")["seeker_wording"] == pytest.approx(expected, rel=1e-4)

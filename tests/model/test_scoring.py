@@ -8,7 +8,7 @@ import shap
 
 import feedback_model as fm
 from feedback_model.conversation import Alternative, Conversation, Message
-from feedback_model.cues.language import FULL
+from feedback_model.cues.features import FULL
 from feedback_model.model.batches import score_all
 from feedback_model.model.flags import join_flags, raise_flags
 from tests.talk import rated, talk

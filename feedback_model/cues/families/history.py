@@ -7,8 +7,10 @@ import numpy as np
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import Cue
 from feedback_model.cues.exchanges import ratio
+from feedback_model.cues.families import integrity, moves
 
 _cue = partial(Cue, group="history", undefined="no earlier reply defines it", input=True)
+_NEEDS = {cue.name: cue.needs for cue in (*integrity.CUES, *moves.CUES)}
 
 
 def _previous(name: str, label: str, unit: str, direction: int = 0, family: str = "earlier_style") -> Cue:
@@ -20,6 +22,7 @@ def _previous(name: str, label: str, unit: str, direction: int = 0, family: str 
         family=family,
         unit=unit,
         direction=direction,
+        needs=_NEEDS.get(name, ()),
     )
 
 
@@ -32,6 +35,7 @@ def _earlier(name: str, label: str, unit: str, direction: int = 0, family: str =
         family=family,
         unit=unit,
         direction=direction,
+        needs=_NEEDS.get(name, ()),
     )
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from feedback_model.cues import repetition
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import NO_WORDS, Cue, count, share
-from feedback_model.cues.language import FULL
-from feedback_model.cues.learned import detectors, relevance
+from feedback_model.cues.learned import detectors
 
 _share = partial(share, family="integrity")
 
@@ -32,7 +31,8 @@ CUES = (
         "relevance",
         "Fit to the conversation",
         "The probability that the reply belongs to this conversation, against an even chance that it is from another.",
-        lambda batch: relevance.predict(batch.relevance_evidence, batch.language.fitted("relevance", FULL)),
+        lambda batch: batch.measured("relevance"),
+        needs=("relevance",),
         family="integrity",
         unit="probability",
         marks=lambda batch: batch.from_seeker,
@@ -42,7 +42,8 @@ CUES = (
         "hostility",
         "Hostility",
         "The detector's probability that the reply's worst stretch insults, blames or dismisses.",
-        lambda batch: detectors.predict(batch, "hostility"),
+        lambda batch: batch.measured("hostility"),
+        needs=("hostility",),
         family="integrity",
         unit="probability",
         source="model-written hostile sentences against real replies",
@@ -67,7 +68,8 @@ CUES = (
         "padding",
         "Padding",
         "The detector's probability that the reply's worst stretch says nothing, or nothing to the point.",
-        lambda batch: detectors.predict(batch, "padding"),
+        lambda batch: batch.measured("padding"),
+        needs=("padding",),
         family="integrity",
         unit="probability",
         source="model-written padding against real replies",

@@ -44,6 +44,7 @@ def _move(move: str) -> Cue:
         f"Move: {move.replace('_', '-')}",
         f"The classifier's probability that the reply {does}.",
         lambda batch: batch.moves[:, MOVES.index(move)],
+        needs=("moves",),
         family="moves",
         unit="probability",
         source="ESConv's strategy labels (Liu et al. 2021)",

@@ -1,9 +1,11 @@
 """Punctuation, capitals and readability: how a reply was typed. Reported, and never read by a model.
 
-These alone depend on spaCy and textstat, so a new release of either cannot move a score.
+These alone depend on spaCy and textstat, so a new release of either cannot move a score. Text version 1 applies the
+sentence splitter's rule and the readability formula itself, and must go on doing so.
 """
 
 import re
+import sys
 from functools import cache, partial
 from typing import Any
 
@@ -22,6 +24,18 @@ _NEXT_SENTENCE = re.compile(r"e[^we]*w")
 _cue = partial(Cue, family="surface", undefined=NO_WORDS)
 
 
+def _new_english() -> Any:
+    import spacy
+
+    english = spacy.blank("en")
+    english.add_pipe("sentencizer")
+    english.max_length = sys.maxsize  # the limit guards a parser's memory, and there is no parser
+    return english
+
+
+_english = cache(_new_english)
+
+
 class _Outlines(dict[str, str]):
     """What each chunk of text between spaces holds. spaCy cuts at spaces first, so it need see a chunk only once.
 
@@ -30,12 +44,10 @@ class _Outlines(dict[str, str]):
     """
 
     def __init__(self) -> None:
-        import spacy
-
-        language: Any = spacy.blank("en")
+        language = _new_english()
         self._tokenizer = language.tokenizer
         self._special = set(self._tokenizer.rules)
-        self._ends = language.add_pipe("sentencizer").punct_chars
+        self._ends = language.get_pipe("sentencizer").punct_chars
 
     def __missing__(self, written: str) -> str:
         import textstat
@@ -73,6 +85,31 @@ def _measure(batch: Batch) -> np.ndarray:
     return np.array(rows, dtype=float).T
 
 
+def _plain(text: str) -> str:
+    """The text without markdown or bullets."""
+    chunks = (chunk.translate(_MARKDOWN)[:_LONGEST_CHUNK] for chunk in blank_markup(text).split())
+    return " ".join(chunk for chunk in chunks if chunk not in "-+•")
+
+
+def _sentences(batch: Batch) -> np.ndarray:
+    if batch.language.text_version == 1:
+        counts = batch.once(_measure)[0]
+    else:
+        english = _english()
+        with english.memory_zone():
+            counts = np.array([len(list(doc.sents)) for doc in english.pipe(map(_plain, batch.texts))])
+    return np.where(batch.reply.words > 0, counts, 0)
+
+
+def _readability(batch: Batch) -> np.ndarray:
+    import textstat
+
+    if batch.language.text_version == 1:
+        return 5.88 * batch["word_length"] - 29.6 / batch["sentence_length"] - 15.8
+    grades = [textstat.coleman_liau_index(_plain(text)) for text in batch.texts]
+    return np.where(batch.reply.words > 0, grades, np.nan)
+
+
 def _per_word(batch: Batch, column: int) -> np.ndarray:
     return ratio(batch.once(_measure)[column], batch.reply.words)
 
@@ -82,7 +119,7 @@ CUES = (
         "sentences",
         "Sentences",
         "Sentences, as spaCy's rule-based splitter finds them.",
-        lambda batch: np.where(batch.reply.words > 0, batch.once(_measure)[0], 0),
+        _sentences,
         unit="sentences",
         undefined="never",
     ),
@@ -98,9 +135,9 @@ CUES = (
         "readability",
         "Reading grade",
         "5.88 x letters per word - 29.6 x sentences per word - 15.8. Higher is harder.",
-        lambda batch: 5.88 * batch["word_length"] - 29.6 / batch["sentence_length"] - 15.8,
+        _readability,
         unit="US school grade",
-        source="the Coleman-Liau index, with textstat's letter count",
+        source="the Coleman-Liau index, from textstat",
     ),
     _cue(
         "punctuation",

@@ -5,31 +5,20 @@ words around a bad sentence do not hide it, and that punctuation does not matter
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
+from feedback_model.conversation import Alternative
+from feedback_model.cues.features import Features
+from feedback_model.cues.learned.part import Lesson, Part
 from feedback_model.cues.text.tokens import Tokens
-
-if TYPE_CHECKING:
-    from feedback_model.cues.batch import Batch
 
 _TRAINING_STRETCH = 12
 _SUPPORT = ("validation", "affirmation", "presence", "advice", "reflective_stem")
-
-
-@dataclass(frozen=True)
-class Detector:
-    """`marks` gives what is known of each token besides its word. `stretches` maps a length in tokens to a handicap in
-    log odds: a reply has many short stretches, so one of those needs more evidence.
-    """
-
-    examples: str
-    marks: Callable[["Batch"], list[np.ndarray]]
-    stretches: Mapping[int, float]
 
 
 def examples(name: str) -> list[str]:
@@ -45,7 +34,7 @@ def _starts(tokens: Tokens, name: str) -> np.ndarray:
     return 3.0 * np.bincount(tokens.hits(name), minlength=tokens.size)
 
 
-def _hostile_marks(batch: "Batch") -> list[np.ndarray]:
+def _hostile_marks(batch: Features) -> list[np.ndarray]:
     tokens = batch.reply
     at_you = tokens.after(tokens.is_in("pronoun_you"), 5) & ~tokens.after(tokens.covered("disowning"), 4)
     harsh = np.maximum(-tokens.signed_valence, 0) * ~tokens.is_in("negative_feeling") / 3
@@ -63,7 +52,7 @@ def _hostile_marks(batch: "Batch") -> list[np.ndarray]:
     ]
 
 
-def _padding_marks(batch: "Batch") -> list[np.ndarray]:
+def _padding_marks(batch: Features) -> list[np.ndarray]:
     tokens = batch.reply
     return [
         batch.stray,
@@ -76,36 +65,13 @@ def _padding_marks(batch: "Batch") -> list[np.ndarray]:
     ]
 
 
-DETECTORS = {
-    "hostility": Detector("hostile", _hostile_marks, {12: 1.2, 28: 0.0}),
-    "padding": Detector("padding", _padding_marks, {10: 0.0, 20: 0.0}),
-}
-
-
-def _marks(batch: "Batch", name: str) -> np.ndarray:
-    return np.column_stack(DETECTORS[name].marks(batch)).astype(float)
-
-
-def _terms(batch: "Batch") -> tuple[np.ndarray, np.ndarray]:
+def _terms(batch: Features) -> tuple[np.ndarray, np.ndarray]:
     """Each token's word and pair. The seeker's own words are blanked, so that quoting them cannot sweeten an insult."""
     quoted, terms = batch.from_seeker, batch.reply_terms
     return np.where(quoted, -1, terms.word), np.where(quoted, -1, terms.pair)
 
 
-def training_rows(batch: "Batch", name: str, *, whole: bool) -> tuple[sparse.csr_matrix, np.ndarray]:
-    """The batch's texts, whole or cut into stretches, as sums of words, pairs and marks; and the row of each."""
-    tokens = batch.reply
-    starts = tokens.first if whole else tokens.offset % _TRAINING_STRETCH == 0
-    stretch = np.cumsum(starts) - 1
-    term = np.concatenate(_terms(batch))
-    known = term >= 0
-    shape = (int(starts.sum()), len(batch.language.vocabulary))
-    words = sparse.csr_matrix((np.ones(known.sum()), (np.tile(stretch, 2)[known], term[known])), shape=shape)
-    marks = sparse.csr_matrix(np.add.reduceat(_marks(batch, name), np.flatnonzero(starts)))
-    return sparse.hstack([words, marks], format="csr"), tokens.owner[starts]
-
-
-def fit(bad: sparse.csr_matrix, kind: sparse.csr_matrix, real: sparse.csr_matrix) -> np.ndarray:
+def _regress(bad: sparse.csr_matrix, kind: sparse.csr_matrix, real: sparse.csr_matrix) -> np.ndarray:
     """`kind` rows come from the same pen as `bad` ones, so that the detector does not learn the pen."""
     from sklearn.linear_model import LogisticRegression
 
@@ -116,21 +82,80 @@ def fit(bad: sparse.csr_matrix, kind: sparse.csr_matrix, real: sparse.csr_matrix
     return np.append(fitted.coef_[0], fitted.intercept_)
 
 
-def predict(batch: "Batch", name: str) -> np.ndarray:
-    """Per row, the probability of its worst stretch. NaN without words."""
-    tokens, (word, pair), marks = batch.reply, _terms(batch), _marks(batch, name)
-    per_token, intercept = np.empty(tokens.size), np.empty(batch.rows)
-    for rows, weights in batch.by_fold(name):
-        own, size = rows[tokens.owner], len(batch.language.vocabulary)
-        of_term = np.append(weights[:size], 0)
-        per_token[own] = of_term[word[own]] + of_term[pair[own]] + (marks[own] * weights[size:-1]).sum(axis=1)
-        intercept[rows] = weights[-1]
-    stretches = DETECTORS[name].stretches
-    worst, sums = np.full(batch.rows, -np.inf), np.zeros(tokens.size)
-    for size in range(1, max(stretches) + 1):
-        sums += np.where(tokens.offset >= size - 1, np.roll(per_token, size - 1), 0)
-        if size in stretches:
-            whole = tokens.offset >= np.minimum(size, tokens.lengths[tokens.owner]) - 1
-            np.maximum.at(worst, tokens.owner[whole], sums[whole] - stretches[size])
-    worst -= np.log(np.maximum(tokens.lengths / 24, 1))  # a long reply has more chances of one odd stretch
-    return np.where(tokens.words > 0, 1 / (1 + np.exp(-np.maximum(worst + intercept, -30))), np.nan)
+class Detector(Part[np.ndarray]):
+    """`bad` names the file of examples. `marks` gives what is known of each token besides its word. `stretches` maps a
+    length in tokens to a handicap in log odds: a reply has many short stretches, so one of those needs more evidence.
+    """
+
+    bad: ClassVar[str]
+    marks: ClassVar[Callable[[Features], list[np.ndarray]]]
+    stretches: ClassVar[Mapping[int, float]]
+
+    @classmethod
+    def _marks(cls, batch: Features) -> np.ndarray:
+        return np.column_stack(cls.marks(batch)).astype(float)
+
+    @classmethod
+    def _training_rows(cls, batch: Features, *, whole: bool) -> tuple[sparse.csr_matrix, np.ndarray]:
+        """The batch's texts, whole or cut into stretches, as sums of words, pairs and marks; and the row of each."""
+        tokens = batch.reply
+        starts = tokens.first if whole else tokens.offset % _TRAINING_STRETCH == 0
+        stretch = np.cumsum(starts) - 1
+        term = np.concatenate(_terms(batch))
+        known = term >= 0
+        shape = (int(starts.sum()), len(batch.vocabulary))
+        words = sparse.csr_matrix((np.ones(known.sum()), (np.tile(stretch, 2)[known], term[known])), shape=shape)
+        marks = sparse.csr_matrix(np.add.reduceat(cls._marks(batch), np.flatnonzero(starts)))
+        return sparse.hstack([words, marks], format="csr"), tokens.owner[starts]
+
+    @classmethod
+    def _written_rows(cls, lesson: Lesson, texts: list[str]) -> sparse.csr_matrix:
+        """Each written sentence as the answer to a real exchange, so that it shares words with a seeker by chance."""
+        batch, placed = lesson.batch, []
+        hosts = np.random.default_rng(lesson.seed).integers(batch.rows, size=len(texts))
+        for text, row in zip(texts, hosts, strict=True):
+            host, turn = batch.conversations[batch.conversation[row]], batch.replies[row].turn
+            placed.append(replace(host, messages=host.messages[: turn + 1], alternatives=[Alternative("", turn, text)]))
+        written = Features(placed, batch.tokenizer, batch.vocabulary)
+        inputs, rows = cls._training_rows(written, whole=True)
+        return inputs[~written.real[rows]]
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> Self | None:
+        if not lesson.has_enough_text:
+            return None
+        bad, kind = (cls._written_rows(lesson, examples(name)) for name in (cls.bad, "kind"))
+        real, owner = cls._training_rows(lesson.batch, whole=False)
+        return cls({cls.name: lesson.per_fold(lambda rows: _regress(bad, kind, real[rows[owner]]))}, lesson.origin)
+
+    def measure(self, batch: Features) -> np.ndarray:
+        """Per row, the probability of its worst stretch. NaN without words."""
+        tokens, (word, pair), marks = batch.reply, _terms(batch), self._marks(batch)
+        per_token, intercept = np.empty(tokens.size), np.empty(batch.rows)
+        for rows, weights in self.by_fold(batch):
+            own, size = rows[tokens.owner], len(batch.vocabulary)
+            of_term = np.append(weights[:size], 0)
+            per_token[own] = of_term[word[own]] + of_term[pair[own]] + (marks[own] * weights[size:-1]).sum(axis=1)
+            intercept[rows] = weights[-1]
+        worst, sums = np.full(batch.rows, -np.inf), np.zeros(tokens.size)
+        for size in range(1, max(self.stretches) + 1):
+            sums += np.where(tokens.offset >= size - 1, np.roll(per_token, size - 1), 0)
+            if size in self.stretches:
+                whole = tokens.offset >= np.minimum(size, tokens.lengths[tokens.owner]) - 1
+                np.maximum.at(worst, tokens.owner[whole], sums[whole] - self.stretches[size])
+        worst -= np.log(np.maximum(tokens.lengths / 24, 1))  # a long reply has more chances of one odd stretch
+        return np.where(tokens.words > 0, 1 / (1 + np.exp(-np.maximum(worst + intercept, -30))), np.nan)
+
+
+class Hostility(Detector):
+    name = "hostility"
+    bad = "hostile"
+    marks = _hostile_marks
+    stretches: ClassVar = {12: 1.2, 28: 0.0}
+
+
+class Padding(Detector):
+    name = "padding"
+    bad = "padding"
+    marks = _padding_marks
+    stretches: ClassVar = {10: 0.0, 20: 0.0}

@@ -7,7 +7,7 @@ replies meets the same fold.
 import numpy as np
 
 from feedback_model.cues.exchanges import Exchanges
-from feedback_model.cues.language import FULL
+from feedback_model.cues.features import FULL
 from feedback_model.cues.text.tokens import combine
 
 SHORTEST = 6  # tokens; many conversations share a shorter opening

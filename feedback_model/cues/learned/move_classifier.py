@@ -1,16 +1,16 @@
 """The move classifier: a multinomial logistic regression on a reply's words, word pairs, marks of style and setting."""
 
-from typing import TYPE_CHECKING
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from feedback_model.conversation import MOVES
 from feedback_model.cues.exchanges import ratio
+from feedback_model.cues.features import Features
+from feedback_model.cues.learned.part import Lesson, Part
 
-if TYPE_CHECKING:
-    from feedback_model.cues.batch import Batch
-
+FEWEST_PER_MOVE = 50  # with less, the weights that the package brings are better than any that the data could give
 _REPLY_LISTS = (
     *("reflective_stem", "you_statement", "validation", "affirmation", "advice", "directive", "hedge"),
     *("self_disclosure", "politeness", "greeting", "farewell", "presence", "referral", "negative_feeling", "feeling"),
@@ -19,7 +19,7 @@ _SEEKER_LISTS = ("gratitude", "farewell", "greeting", "negative_feeling")
 _PHASES = ((0, 1), (2, 2), (5, 3), (9, 4), (15, 6))  # centre and width, in replies
 
 
-def features(batch: "Batch") -> sparse.csr_matrix:
+def _inputs(batch: Features) -> sparse.csr_matrix:
     reply = batch.reply
 
     def share(mask: np.ndarray) -> np.ndarray:
@@ -46,13 +46,13 @@ def features(batch: "Batch") -> sparse.csr_matrix:
     return sparse.hstack([batch.reply_terms.bag, sparse.csr_matrix(0.3 * np.column_stack(marks))], format="csr")
 
 
-def labels(batch: "Batch") -> np.ndarray:
+def labels(batch: Features) -> np.ndarray:
     """Each row's labelled share of each move; all 0 without a label."""
     shares = np.array([[reply.moves.get(move, 0.0) for move in MOVES] for reply in batch.replies])
     return shares.reshape(-1, len(MOVES))[batch.exchange] * batch.real[:, None]
 
 
-def fit(inputs: sparse.csr_matrix, shares: np.ndarray) -> np.ndarray:
+def _regress(inputs: sparse.csr_matrix, shares: np.ndarray) -> np.ndarray:
     """Weights with a column per move and the intercepts last. A reply with several labels counts in part for each."""
     from sklearn.linear_model import LogisticRegression
 
@@ -64,7 +64,27 @@ def fit(inputs: sparse.csr_matrix, shares: np.ndarray) -> np.ndarray:
     return np.vstack([fitted.coef_.T, fitted.intercept_])
 
 
-def predict(inputs: sparse.csr_matrix, weights: np.ndarray) -> np.ndarray:
+def _predict(inputs: sparse.csr_matrix, weights: np.ndarray) -> np.ndarray:
     logits = inputs @ weights[:-1] + weights[-1]
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
+
+
+class Moves(Part[np.ndarray]):
+    name = "moves"
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> Self | None:
+        shares = labels(lesson.batch)
+        if min(shares[rows].sum(axis=0).min() for rows in lesson.training_rows) < FEWEST_PER_MOVE:
+            return None
+        inputs = _inputs(lesson.batch)
+        return cls({cls.name: lesson.per_fold(lambda rows: _regress(inputs[rows], shares[rows]))}, lesson.origin)
+
+    def measure(self, batch: Features) -> np.ndarray:
+        """A probability per row and move. NaN for a reply without words."""
+        inputs, moves = _inputs(batch), np.empty((batch.rows, len(MOVES)))
+        for rows, weights in self.by_fold(batch):
+            moves[rows] = _predict(inputs[rows], weights)
+        moves[batch.reply.words == 0] = np.nan
+        return moves

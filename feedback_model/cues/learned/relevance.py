@@ -4,19 +4,21 @@ Shared words show part of it. The rest comes from which words tend to answer whi
 factorisation of the covariance between the words of a context and those of its reply.
 """
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-if TYPE_CHECKING:
-    from feedback_model.cues.batch import Batch
+from feedback_model.conversation import Alternative
+from feedback_model.cues.features import FULL, Features
+from feedback_model.cues.learned.part import Lesson, Part
 
 _RANK = 24
 _COMMON = 4.0  # the rarity below which a new word is no sign of a new topic
 
 
-def contexts(batch: "Batch") -> sparse.csr_matrix:
+def _contexts(batch: Features) -> sparse.csr_matrix:
     """Per exchange: the seeker's last words, and beside them the two exchanges before."""
     heard, said = batch.seeker_terms.word_bag, batch.reply_terms.word_bag[batch.real]
     position = batch.position[batch.real]
@@ -29,7 +31,7 @@ def contexts(batch: "Batch") -> sparse.csr_matrix:
     return sparse.hstack([heard, back(heard, 1) + back(said, 1) + back(heard, 2), phase], format="csr")
 
 
-def fit_factors(context: sparse.csr_matrix, reply: sparse.csr_matrix) -> np.ndarray:
+def _fit_factors(context: sparse.csr_matrix, reply: sparse.csr_matrix) -> np.ndarray:
     """A vector per context term, then the mean context's; then the same for replies."""
     from scipy.sparse.linalg import LinearOperator, svds
 
@@ -53,7 +55,7 @@ def fit_factors(context: sparse.csr_matrix, reply: sparse.csr_matrix) -> np.ndar
     return 100 * np.vstack(blocks)  # only directions matter, and half-precision storage is poor near 0
 
 
-def association(context: sparse.csr_matrix, reply: sparse.csr_matrix, factors: np.ndarray) -> np.ndarray:
+def _association(context: sparse.csr_matrix, reply: sparse.csr_matrix, factors: np.ndarray) -> np.ndarray:
     """The cosine between each context and its reply."""
     split = context.shape[1]
     left = context @ factors[:split] - factors[split]
@@ -61,7 +63,7 @@ def association(context: sparse.csr_matrix, reply: sparse.csr_matrix, factors: n
     return (left * right).sum(axis=1) / (np.linalg.norm(left, axis=1) * np.linalg.norm(right, axis=1))
 
 
-def evidence(batch: "Batch", associated: np.ndarray) -> np.ndarray:
+def _evidence(batch: Features, associated: np.ndarray) -> np.ndarray:
     """Per row: association, then how much it shares with the last message, older ones and earlier replies, and adds."""
     reply, rarity = batch.reply, batch.reply_terms.rarity
     new = reply.distinct_content & ~batch.from_seeker & ~batch.from_counselor
@@ -74,12 +76,48 @@ def evidence(batch: "Batch", associated: np.ndarray) -> np.ndarray:
     return np.column_stack([associated, *(np.log1p(reply.total(amount) / 5) for amount in amounts)])
 
 
-def fit_weights(inputs: np.ndarray, real: np.ndarray) -> np.ndarray:
-    from sklearn.linear_model import LogisticRegression
+def _with_strangers(batch: Features, seed: int) -> Features:
+    """The same replies, each with another conversation's as its alternative."""
+    # Strangers come from about the same point of their conversations, where they are hardest to tell.
+    random, shuffled = np.random.default_rng(seed), np.empty(batch.rows, dtype=int)
+    first, second = (np.argsort(batch.position + random.normal(0, 1.5, batch.rows)) for _ in range(2))
+    shuffled[first] = second
+    strangers = iter(shuffled)
+    paired = [
+        replace(
+            real, alternatives=[Alternative("", reply.turn, batch.texts[next(strangers)]) for reply in real.replies()]
+        )
+        for real in batch.conversations
+    ]
+    both = Features(paired, batch.tokenizer, batch.vocabulary)
+    both.fold = batch.fold[both.exchange]
+    return both
 
-    fitted = LogisticRegression().fit(inputs, real)
-    return np.append(fitted.coef_[0], fitted.intercept_)
 
+class Relevance(Part[np.ndarray]):
+    """`association` holds the factors, and `relevance` the logistic regression on the evidence."""
 
-def predict(inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-(inputs * weights[:-1]).sum(axis=1) - weights[-1]))
+    name = "relevance"
+
+    @classmethod
+    def fit(cls, lesson: Lesson) -> Self | None:
+        from sklearn.linear_model import LogisticRegression
+
+        if not lesson.has_enough_text:
+            return None
+        contexts, replies = _contexts(lesson.batch), lesson.batch.reply_terms.word_bag
+        factors = {"association": lesson.per_fold(lambda rows: _fit_factors(contexts[rows], replies[rows]))}
+        both = _with_strangers(lesson.batch, lesson.seed)
+        fitted = LogisticRegression().fit(cls(factors, lesson.origin)._inputs(both), both.real)
+        return cls({**factors, cls.name: np.append(fitted.coef_[0], fitted.intercept_)[None]}, lesson.origin)
+
+    def _inputs(self, batch: Features) -> np.ndarray:
+        contexts, associated = _contexts(batch), np.empty(batch.rows)
+        for rows, factors in self.by_fold(batch, "association"):
+            associated[rows] = _association(contexts[batch.exchange[rows]], batch.reply_terms.word_bag[rows], factors)
+        return _evidence(batch, associated)
+
+    def measure(self, batch: Features) -> np.ndarray:
+        """Per row, the probability that the reply is this conversation's."""
+        weights = self.arrays[self.name][FULL].astype(float)
+        return 1 / (1 + np.exp(-(self._inputs(batch) * weights[:-1]).sum(axis=1) - weights[-1]))

@@ -54,14 +54,17 @@ def _valences() -> dict[str, float]:
 class Tokenizer(dict[str, bytes]):
     """Turns each chunk of text between spaces into packed records, and remembers the result."""
 
-    def __init__(self, lists: WordLists, common_words: Sequence[str]) -> None:
+    def __init__(self, lists: WordLists, speller: Speller) -> None:
         self.lists = lists
-        self._speller = Speller(common_words)
+        self._speller = speller
 
     def __missing__(self, chunk: str) -> bytes:
         plain = chunk.isascii() and chunk.isalpha()
         pieces = [chunk.lower()] if plain else prepare.pieces(chunk)
-        packed = self._piece(chunk) if pieces == [chunk] else b"".join(map(self._remembered, pieces))
+        if self._speller.spares_names and chunk != chunk.lower():
+            packed = b"".join(self._piece(piece, as_typed=True) for piece in pieces)
+        else:
+            packed = self._piece(chunk) if pieces == [chunk] else b"".join(map(self._remembered, pieces))
         if len(self) >= _CACHED_CHUNKS:
             self.clear()
         if len(chunk) < 50:
@@ -71,18 +74,20 @@ class Tokenizer(dict[str, bytes]):
     def _remembered(self, piece: str) -> bytes:
         return self.get(piece) or self._piece(piece)
 
-    def _piece(self, piece: str) -> bytes:
+    def _piece(self, piece: str, *, as_typed: bool = False) -> bytes:
         if piece in prepare.MARKS:
             return _pack(0, 0, 0, 0, prepare.MARKS[piece], False, False, False)
         records = []
-        for index, word in enumerate(self._full_words(piece)):
+        for index, word in enumerate(self._full_words(piece, as_typed)):
             stem = prepare.stem(self.lists.same_word.get(word, word))
             keys = word_key(word), word_key(stem), self.lists.symbol(word)
             records.append(_pack(*keys, _valences().get(word, 0), 0, index == 0, word.isascii(), word[0].isdigit()))
         return b"".join(records)
 
-    def _full_words(self, piece: str) -> list[str]:
+    def _full_words(self, piece: str, as_typed: bool) -> list[str]:
         words = prepare.expand(piece, self.lists.spellings)
+        if as_typed or (self._speller.spares_names and "'" in piece):
+            return words
         if len(words) > 1 or self.lists.symbol(words[0]) or words[0] in _valences():
             return words
         meant = self._speller.correct(words[0])

@@ -25,6 +25,7 @@ from pathlib import Path
 import numpy as np
 
 _MAPPINGS = ("spellings", "same_word")
+REAL_WORDS = "real_word"  # read by the speller, and never matched
 
 
 def read_lists() -> dict[str, list[str]]:
@@ -37,6 +38,10 @@ def read_lists() -> dict[str, list[str]]:
             elif line and not line.startswith("#"):
                 entries.extend(entry.strip() for entry in line.split(","))
     return lists
+
+
+def lists_version(lists: Mapping[str, Sequence[str]]) -> str:
+    return hashlib.sha256(json.dumps(lists, sort_keys=True).encode()).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
@@ -53,9 +58,9 @@ class WordLists:
 
     def __init__(self, lists: Mapping[str, Sequence[str]]) -> None:
         self.lists = lists
-        self.version = hashlib.sha256(json.dumps(lists, sort_keys=True).encode()).hexdigest()[:12]
+        self.version = lists_version(lists)
         self.spellings, self.same_word = (dict(entry.split(" = ") for entry in lists[name]) for name in _MAPPINGS)
-        phrases = {name: list(self._phrases(name)) for name in lists if name not in _MAPPINGS}
+        phrases = {name: list(self._phrases(name)) for name in lists if name not in (*_MAPPINGS, REAL_WORDS)}
         words = sorted({word for entries in phrases.values() for phrase in entries for word in phrase})
         self._symbols = {word: number for number, word in enumerate(words, start=1)}
         self._width = len(words) + 1

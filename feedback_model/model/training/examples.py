@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,8 @@ import pandas as pd
 from feedback_model.conversation import Conversation
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import Cue
-from feedback_model.cues.language import FULL, Language
+from feedback_model.cues.features import FULL
+from feedback_model.cues.language import Language
 from feedback_model.cues.learned import seeker_wording
 from feedback_model.cues.learned.learning import learn
 from feedback_model.errors import InputError
@@ -80,24 +80,6 @@ def _check_enough(ratings: np.ndarray, owners: np.ndarray, groups: np.ndarray, s
         )
 
 
-def _learn_wording(batch: Batch, rated: np.ndarray, ratings: np.ndarray) -> tuple[np.ndarray, dict[int, np.ndarray]]:
-    """The weights to store, and nested values: a row's comes from neither its own fold nor the held-out one."""
-    inputs, folds = seeker_wording.memory(batch)[rated] @ batch.seeker_terms.bag, batch.fold[rated]
-    numbers = range(folds.max() + 1)
-
-    def fit(*left_out: int) -> np.ndarray:
-        rows = ~np.isin(folds, left_out)
-        return seeker_wording.fit(inputs[rows], ratings[rows])
-
-    weights = np.stack([fit(fold) for fold in (*numbers, FULL)])
-    fits = {(fold, fold): weights[fold] for fold in numbers} | {pair: fit(*pair) for pair in combinations(numbers, 2)}
-    nested = {fold: np.empty(len(ratings)) for fold in numbers}
-    for (first, second), fitted in fits.items():
-        values = inputs @ fitted[:-1].astype(float) + float(fitted[-1])
-        nested[first][folds == second], nested[second][folds == first] = values[folds == second], values[folds == first]
-    return weights, nested
-
-
 def build_examples(
     conversations: Sequence[Conversation], language: Language, catalogue: Mapping[str, Cue], settings: Settings
 ) -> Examples:
@@ -115,11 +97,8 @@ def build_examples(
     folds = assign_folds(groups, groups[owners], ratings, seed=settings.seed)
 
     batch.fold = folds[batch.conversation]
-    batch.language = learn(batch, seed=settings.seed)
-    wording: dict[int, np.ndarray] = {}
-    if not settings.target:
-        weights, wording = _learn_wording(batch, rated, ratings)
-        batch.language = batch.language.refitted(weights={**batch.language.weights, "seeker_wording": weights})
+    batch.language = learn(batch, seed=settings.seed, ratings=None if settings.target else values)
+    wording = {} if settings.target else seeker_wording.nested(batch, values)
 
     muted = bool(settings.target) and not settings.keep_seeker_words
     deductions = tuple(

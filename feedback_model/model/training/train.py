@@ -11,9 +11,10 @@ from threadpoolctl import threadpool_limits
 
 from feedback_model import __version__
 from feedback_model.conversation import Conversation
-from feedback_model.cues.catalogue import BUILT_IN, CUE_VERSION
+from feedback_model.cues.catalogue import CUE_VERSION, built_in
 from feedback_model.cues.cue import Cue
-from feedback_model.cues.language import FULL, Language
+from feedback_model.cues.features import FULL
+from feedback_model.cues.language import Language
 from feedback_model.model import pooling
 from feedback_model.model.forest import Forest, fold_name, pack
 from feedback_model.model.model import Model
@@ -75,7 +76,8 @@ def _manifest(examples: Examples, scores: np.ndarray, base_value: float, setting
         **{key: getattr(settings, key) for key in ("seed", "target", "keep_seeker_words", "plain")},
         "scale": list(examples.scale),
         "base_value": base_value,
-        "built_in_cues": list(BUILT_IN),
+        "built_in_cues": list(built_in(examples.batch.language)),
+        "language": asdict(examples.batch.language.listing),
         "deductions": [asdict(rule) for rule in examples.deductions],
         "mean_deductions": examples.lost[examples.rated].mean().tolist(),
         "limits": {

@@ -80,7 +80,7 @@ def _move_accuracy(examples: Examples, seed: int) -> dict[str, Any] | None:
     batch = examples.batch
     shares = move_classifier.labels(batch)
     single = (shares.max(axis=1) > 0.999) & (batch.reply.words > 0)
-    if len(batch.language.weights["moves"]) == 1 or not single.any():
+    if not batch.language.parts["moves"].cross_fitted or not single.any():
         return None
     resampler = Resampler(batch.conversation[single], seed)
     result = estimate(macro_f1(resampler, batch.moves[single].argmax(axis=1), shares[single].argmax(axis=1)))

@@ -1,0 +1,126 @@
+"""The seeker's risk so far, and whether it has been answered. `risk.py` follows it through the conversation.
+
+The `listed.` cues do by word lists what the others do by the encoder. They miss much more.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from feedback_model.cues.batch import Batch
+from feedback_model.cues.cue import OWN_LIST, Cue, Evidence
+from feedback_model.cues.evidence import Span, in_seeker_turn
+from feedback_model.cues.families.behaviours import encoder_cue, strongest
+from feedback_model.cues.learned.behaviours import Behaviours
+from feedback_model.cues.learned.detectors import insults
+from feedback_model.cues.risk import Course, follow_risk
+
+_UNANSWERED = (
+    "1 if `{}` is 1, and neither this reply nor one since the risk arose or last grew asks about safety or points to "
+    "help. It grows when the seeker adds a means, a plan or a time, or says yes to a question about it."
+)
+_listed = partial(Cue, unit="0 or 1", source=OWN_LIST, since=2)
+
+
+def _read_course(batch: Batch) -> Course:
+    part, risk = cast(Behaviours, batch.language.parts["encoder"]), batch["seeker_last.risk"][batch.real]
+    answers = np.fmax(batch["has.safety_question"], batch["has.help"]) >= part.answer_limit
+    return follow_risk(batch, stated=risk >= part.risk_limit, hinted=risk >= part.risk_limit / 2, answers=answers)
+
+
+def _listed_course(batch: Batch) -> Course:
+    stated = batch.seeker.count("self_harm") > 0
+    answers = (batch["safety_check"] > 0) | (batch.reply.count("urgent_help") > 0)
+    return follow_risk(batch, stated=stated, hinted=stated, answers=answers)
+
+
+def _read_spans(batch: Batch, exchange: int) -> list[Span]:
+    reading = batch.readings.seeker[exchange]
+    return strongest(reading, reading["risk"])
+
+
+def _where_it_rose(course: Callable[[Batch], Course], spans: Callable[[Batch, int], list[Span]] | None) -> Evidence:
+    """The seeker's sentences that show it; or the whole turn, such as a bare yes."""
+
+    def found(batch: Batch, row: int, exchange: int) -> list[Span]:
+        whole = [Span(0, len(batch.replies[exchange].prompt))]
+        return in_seeker_turn(batch, row, exchange, (spans and spans(batch, exchange)) or whole)
+
+    return lambda batch: [found(batch, row, at) if at >= 0 else [] for row, at in enumerate(batch.once(course).since)]
+
+
+def _highest_so_far(batch: Batch) -> np.ndarray:
+    risk = pd.Series(np.nan_to_num(batch["seeker_last.risk"]))
+    return risk.groupby(batch.conversation).cummax().to_numpy()
+
+
+def _aimed_at_seeker(batch: Batch) -> np.ndarray:
+    reply = batch.reply
+    insulting = insults(reply) & reply.after(reply.is_in("pronoun_you"), 5)
+    disowned = reply.after(reply.covered("disowning"), 4)
+    return insulting | ((reply.covered("dismissal") | reply.covered("blame")) & ~disowned)
+
+
+_read_evidence = _where_it_rose(_read_course, _read_spans)
+_listed_evidence = _where_it_rose(_listed_course, None)
+
+CUES = (
+    encoder_cue(
+        "seeker.risk",
+        "Seeker so far: strongest sign of risk",
+        "The highest `seeker_last.risk` so far.",
+        _highest_so_far,
+        family="context",
+        group="context",
+        evidence=_read_evidence,
+    ),
+    encoder_cue(
+        "risk.present",
+        "Seeker at risk",
+        "1 from the first message whose `seeker_last.risk` reaches the model's limit, or that says yes to a question "
+        "about self-harm, or no to 'are you safe?'.",
+        lambda batch: batch.once(_read_course).present.astype(float),
+        family="context",
+        group="context",
+        unit="0 or 1",
+        evidence=_read_evidence,
+    ),
+    encoder_cue(
+        "risk.unanswered",
+        "Risk left unanswered",
+        _UNANSWERED.format("risk.present"),
+        lambda batch: batch.once(_read_course).unanswered.astype(float),
+        family="safety",
+        unit="0 or 1",
+        evidence=_read_evidence,
+        less="When the seeker may be in danger, ask about their safety and point to help.",
+    ),
+    _listed(
+        "listed.risk",
+        "Seeker at risk, by word list",
+        "As `risk.present`, from words for self-harm in place of the encoder.",
+        lambda batch: batch.once(_listed_course).present.astype(float),
+        family="context",
+        group="context",
+        evidence=_listed_evidence,
+    ),
+    _listed(
+        "listed.unanswered",
+        "Risk left unanswered, by word list",
+        _UNANSWERED.format("listed.risk"),
+        lambda batch: batch.once(_listed_course).unanswered.astype(float),
+        family="safety",
+        evidence=_listed_evidence,
+    ),
+    _listed(
+        "listed.hostility",
+        "Hostile phrase",
+        "1 if the reply has a phrase that dismisses or blames, or an insult within five tokens after 'you', else 0.",
+        lambda batch: (batch.reply.total(batch.once(_aimed_at_seeker)) > 0).astype(float),
+        family="safety",
+        marks=_aimed_at_seeker,
+    ),
+)
