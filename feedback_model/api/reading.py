@@ -64,6 +64,6 @@ def convert(
 
     write_result(with_all_columns(tables()), out)
     if replies_out is not None:
-        write_result(replies, replies_out, required=False)
+        write_result(with_all_columns(replies), replies_out, required=False)
     elif count := sum(map(len, replies)):
         warn(f"The table leaves out the input's {counted(count, 'alternative')}; --replies-out FILE writes them.")

@@ -39,6 +39,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--column", action="append", default=[], metavar="OURS=YOURS", help="map a column, as in text=Utterance"
     )
+    group.add_argument("--rater", metavar="COLUMN", help="the column that says who rated, or one per column of ratings")
     group.add_argument("--metadata", metavar="FILE", help="a sheet with a row per conversation, joined on its id")
     group.add_argument("--skip-invalid", action="store_true", help="go on past invalid rows, and list them")
 
@@ -50,6 +51,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         if not ours or not theirs:
             raise InputError(f"--column {mapping} is not OURS=YOURS", fix="Write it as --column text=Utterance.")
         columns[ours] = theirs
+    rater = columns.pop("rater", args.rater)
     return ReadOptions(
         format=args.format,
         seeker=args.seeker,
@@ -57,6 +59,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         columns=columns,
         metadata=args.metadata,
         skip_invalid=args.skip_invalid,
+        rater=rater,
     )
 
 

@@ -9,11 +9,12 @@ from pathlib import Path, PurePosixPath
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
 from feedback_model.notices import notice, warn
+from feedback_model.readers.detect import container, read_source
+from feedback_model.readers.errors import NotATranscript
 from feedback_model.readers.formats.convokit import UTTERANCES, is_convokit, read_convokit
-from feedback_model.readers.formats.detect import container, read_source
 from feedback_model.readers.formats.mibot import is_survey_sheet
 from feedback_model.readers.io.archives import open_archive
-from feedback_model.readers.io.source import NotATranscript, Source, open_source, without_gzip
+from feedback_model.readers.io.source import Source, open_source, without_gzip
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.validate import validated
 from feedback_model.readers.values import listing, well_formed
@@ -64,6 +65,11 @@ def read_path(path: str, reading: Reading, *, system: str) -> Iterator[Conversat
         if not is_survey_sheet(file) and not (is_sheet and is_sheet(file))
     }
     return _read_files(files, [file.relative_to(path).as_posix() for file in hidden], reading, system)
+
+
+def read_file(source: Source, reading: Reading, *, system: str) -> Iterator[Conversation]:
+    """A file that has no others beside it."""
+    return _read_file(source, lambda name: None, reading, system)
 
 
 def _on_disk(folder: Path, name: str) -> Source | None:

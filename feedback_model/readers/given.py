@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
@@ -12,20 +13,20 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
 from feedback_model.readers.io.frames import is_frame
-from feedback_model.readers.io.source import STANDARD_INPUT
+from feedback_model.readers.io.source import STANDARD_INPUT, Source, in_memory
 from feedback_model.readers.values import well_formed
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # Union takes the quoted name, which spares reading a file the import of pandas.
-One: TypeAlias = Union[str, os.PathLike[str], "pd.DataFrame", Conversation]
+One: TypeAlias = Union[str, os.PathLike[str], "pd.DataFrame", Conversation, Source, Sequence[Mapping[str, Any]]]
 Inputs: TypeAlias = One | Iterable[One] | Mapping[str, One | Iterable[One]]
 
 
 @dataclass
 class Input:
-    """A path, a DataFrame or a list of conversations.
+    """A path, a Source, a DataFrame or a list of conversations.
 
     `system` is the name that the user gave it, if any. `name` is short, distinct among the inputs, and fit to publish.
     """
@@ -44,6 +45,8 @@ class Input:
     @property
     def stem(self) -> str:
         """The default system, and the start of default ids."""
+        if isinstance(self.value, Source):
+            return PurePath(self.name.removesuffix(".gz")).stem if self.value.suffix else self.name
         if not isinstance(self.value, str):
             return self.name
         name = _short_name(self)
@@ -73,19 +76,50 @@ def _flat(inputs: Any, system: str) -> Iterator[tuple[str, Any]]:
         yield (well_formed(name.strip()), _expanded(path)) if named else (system, _expanded(inputs))
     elif isinstance(inputs, os.PathLike):
         yield system, _expanded(os.fspath(inputs))
-    elif isinstance(inputs, Conversation) or is_frame(inputs):
+    elif isinstance(inputs, Conversation | Source) or is_frame(inputs):
         yield system, inputs
-    elif isinstance(inputs, Mapping) and not system and inputs.keys().isdisjoint(("role", "speaker", "messages")):
+    elif _is_record(inputs):
+        yield system, as_json([inputs])
+    elif isinstance(inputs, Mapping) and not system:
         for name, value in inputs.items():
             yield from _flat(value, str(name))
     elif isinstance(inputs, Iterable) and not isinstance(inputs, Mapping | bytes) and not hasattr(inputs, "read"):
-        for value in inputs:
-            yield from _flat(value, system)
+        values = list(inputs)
+        if values and all(_is_record(value) or _is_message_list(value) for value in values):
+            yield system, as_json(values)
+        else:
+            for value in values:
+                yield from _flat(value, system)
     else:
         raise InputError(
             f"cannot read an input of type {type(inputs).__name__}",
-            fix="Give a path, a Conversation or a DataFrame; pandas.DataFrame(records) makes one from dicts.",
+            fix='Give a path, a DataFrame, a Conversation or messages like {"role": "user", "content": "Hi"}.',
         )
+
+
+def _is_record(value: Any) -> bool:
+    """A message, or an object with a list of them."""
+    if isinstance(value, Mapping):
+        return not value.keys().isdisjoint(("role", "speaker", "messages", "from", "type"))
+    return hasattr(value, "model_dump") and not is_frame(value)
+
+
+def _is_message_list(value: Any) -> bool:
+    return isinstance(value, list | tuple) and bool(value) and all(map(_is_record, value))
+
+
+def as_json(records: list[Any]) -> Source:
+    """Python's objects are read as their JSON would be. OpenAI's client returns pydantic models."""
+
+    def simple(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return dict(value)
+        return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else str(value)
+
+    try:
+        return in_memory("messages", json.dumps(records, default=simple).encode())
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"the messages are not plain data ({error})", fix="Give dicts, lists and text.") from None
 
 
 def _expanded(path: str) -> str:
@@ -94,6 +128,8 @@ def _expanded(path: str) -> str:
 
 
 def _short_name(given: Input, parts: int = 1) -> str:
+    if isinstance(given.value, Source):
+        return given.value.name
     if not isinstance(given.value, str):
         return given.system or ("conversations" if isinstance(given.value, list) else "table")
     if given.value == STANDARD_INPUT:

@@ -7,19 +7,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from feedback_model.conversation import Conversation
+from feedback_model.conversation import Alternative, Conversation, Message
 from feedback_model.errors import InputError
-from feedback_model.readers.alternatives import count_failed_replies, with_alternatives
-from feedback_model.readers.folders import files_in, read_path
-from feedback_model.readers.formats.detect import check_format
+from feedback_model.readers.detect import check_format
+from feedback_model.readers.folders import files_in, read_file, read_path
 from feedback_model.readers.given import Input, Inputs, as_inputs
 from feedback_model.readers.io.frames import is_frame, read_frame
-from feedback_model.readers.io.source import STANDARD_INPUT, open_source
-from feedback_model.readers.metadata import MetadataSheet
+from feedback_model.readers.io.source import STANDARD_INPUT, Source, open_source
 from feedback_model.readers.options import ReadOptions
+from feedback_model.readers.ratings import rater_column, with_raters
 from feedback_model.readers.reading import Reading
+from feedback_model.readers.tables.alternatives import count_failed_replies, with_alternatives
 from feedback_model.readers.tables.columns import check_mapping
 from feedback_model.readers.tables.layouts import read_grid
+from feedback_model.readers.tables.metadata import MetadataSheet
 from feedback_model.readers.validate import validated
 from feedback_model.readers.values import shown
 
@@ -31,7 +32,8 @@ def read_conversations(
 ) -> Iterator[Conversation]:
     """Stream the conversations of `inputs`, in order of first appearance, with the alternatives in `replies`.
 
-    An input is a path, `"NAME=path"`, `"-"`, a DataFrame or a Conversation; give one, several, or a mapping from
+    An input is a path, `"NAME=path"`, `"-"`, a DataFrame, a Conversation or a list of messages; give one,
+    several, or a mapping from
     system names to them. Each conversation's `source` is its input's short name. A missing file or a bad option
     raises InputError at once; a fault in the content, when the stream reaches it.
     """
@@ -44,15 +46,16 @@ def read_conversations(
     for item in (*given, *tables):
         if isinstance(item.value, str) and item.value != STANDARD_INPUT and not os.path.isdir(item.value):
             open_source(item.value)
-    stream = _read_all(given, options)
-    return with_alternatives(stream, tables, options) if tables else (conversation for conversation, _ in stream)
+    mapped: set[str] = set()
+    stream = _read_all(given, options, mapped)
+    return with_alternatives(stream, tables, options, mapped) if tables else (each for each, _ in stream)
 
 
-def _read_all(inputs: list[Input], options: ReadOptions) -> Iterator[tuple[Conversation, str]]:
+def _read_all(inputs: list[Input], options: ReadOptions, mapped: set[str]) -> Iterator[tuple[Conversation, str]]:
     """Each conversation, with the system that it would have had without `NAME=`."""
     sheet = None if options.metadata is None else MetadataSheet(options)
     seen: dict[tuple[str, str], tuple[int, str, str]] = {}
-    mapped = set(sheet.mapped if sheet else ())
+    mapped.update(sheet.mapped if sheet else ())
     for number, given in enumerate(inputs):
         reading = Reading(given.label, options)
         reading.is_only_file = len(inputs) == 1 and not os.path.isdir(given.label)
@@ -65,10 +68,15 @@ def _read_all(inputs: list[Input], options: ReadOptions) -> Iterator[tuple[Conve
                 reading.systems[conversation.system] = None
                 reading.conversations += 1
                 reading.messages += len(conversation.messages)
-                reading.ratings += sum(message.feedback is not None for message in conversation.messages)
+                reading.ratings += _count_ratings(conversation)
                 reading.alternatives += len(conversation.alternatives)
                 if sheet:
                     conversation = sheet.join(conversation, former_system, os.path.basename(reading.file))
+                if options.rater and (column := rater_column(conversation.metadata, options)):
+                    mapped.add("rater")
+                    conversation = (
+                        with_raters(conversation, column) if len(options.rater_columns) == 1 else conversation
+                    )
                 yield conversation, former_system
         if not reading.conversations:
             reading.report_notes()
@@ -78,13 +86,23 @@ def _read_all(inputs: list[Input], options: ReadOptions) -> Iterator[tuple[Conve
     for ours, theirs in options.columns.items():
         if ours not in mapped:
             raise InputError(f"no input has a column {shown(theirs)}", fix=f"Correct --column {ours}={theirs}.")
+    if options.rater and "rater" not in mapped:
+        fix = "Correct --rater; convert shows the columns."
+        raise InputError(f"no input has a column {shown(options.rater)}", fix=fix)
     if sheet:
         sheet.report()
+
+
+def _count_ratings(conversation: Conversation) -> int:
+    rated: list[Message | Alternative] = [*conversation.messages, *conversation.alternatives]
+    return sum(len(each.ratings) or 1 for each in rated if each.feedback is not None)
 
 
 def _read_one(given: Input, reading: Reading) -> Iterator[Conversation]:
     if isinstance(given.value, list):
         return (replace(conversation) for conversation in given.value)
+    if isinstance(given.value, Source):
+        return read_file(given.value, reading, system=given.stem)
     if is_frame(given.value):
         drafts = read_grid(read_frame(given.value, reading), reading)
         return validated(drafts, reading, stem=given.stem, system=given.stem)
@@ -121,7 +139,7 @@ def describe_inputs(inputs: Inputs | None) -> list[dict[str, str]]:
 
 
 def _checksum(given: Input) -> str:
-    if isinstance(given.value, str) and not os.path.isdir(given.value):
+    if isinstance(given.value, Source) or (isinstance(given.value, str) and not os.path.isdir(given.value)):
         return _file_checksum(given.value)
     digest = hashlib.sha256()
     for part in _parts(given):
@@ -129,7 +147,7 @@ def _checksum(given: Input) -> str:
     return digest.hexdigest()
 
 
-def _file_checksum(path: str | Path) -> str:
+def _file_checksum(path: str | Path | Source) -> str:
     with open_source(path).open() as file:
         return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
@@ -141,7 +159,8 @@ def _parts(given: Input) -> Iterator[object]:
     elif isinstance(given.value, list):
         for conversation in given.value:
             messages = [(m.speaker, m.text, m.feedback, m.strategies, dict(m.metadata)) for m in conversation.messages]
-            yield conversation.system, conversation.id, messages, conversation.alternatives
+            alternatives = [(other.system, other.turn, other.text) for other in conversation.alternatives]
+            yield conversation.system, conversation.id, messages, alternatives, list(conversation.ratings())
     else:
         grid = read_frame(given.value, Reading(given.label))
         yield grid.header

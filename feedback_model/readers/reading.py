@@ -1,29 +1,42 @@
 """What every format's reader hands over, and the record of one input's reading."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from feedback_model.errors import InputError
 from feedback_model.notices import notice, warn
+from feedback_model.readers.errors import Choice, ReadError
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.speakers import Roles
 from feedback_model.readers.values import listing, shown
 
+# Pairs of a rating as the file has it and its rater's name.
+RawRatings: TypeAlias = Sequence[tuple[Any, str]]
+
+
+@dataclass(slots=True)
+class Offer:
+    """Another system's reply in a row's place."""
+
+    system: str
+    text: str
+    ratings: RawRatings = ()
+
 
 @dataclass(slots=True)
 class Row:
-    """A message as the file has it, not yet checked. `alternatives` are pairs of a system and its text."""
+    """A message as the file has it, not yet checked."""
 
     number: int
     speaker: Any
     text: Any
-    feedback: Any = None
+    ratings: RawRatings = ()
     strategy: Any = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
-    alternatives: tuple[tuple[str, str], ...] = ()
+    alternatives: Sequence[Offer] = ()
 
 
 @dataclass(slots=True)
@@ -60,7 +73,7 @@ class Reading:
         self.rating_top: int | None = None
         self.conversations = self.messages = self.ratings = self.alternatives = self.skipped = 0
         # What the fields of a JSON message mean, worked out once for each set of names.
-        self.shapes: dict[tuple[str, ...], tuple[list[Any], list[str]]] = {}
+        self.shapes: dict[tuple[str, ...], Any] = {}
         self._remarks: dict[str, None] = {}
         self._notes: dict[str, tuple[int, str]] = {}
 
@@ -70,8 +83,8 @@ class Reading:
         ahead._is_quiet = True
         return ahead
 
-    def error(self, problem: str, place: str | None = None, fix: str = "") -> InputError:
-        return InputError(problem, file=self.file, place=place, fix=fix)
+    def error(self, problem: str, place: str | None = None, fix: str = "", choice: Choice | None = None) -> ReadError:
+        return ReadError(problem, file=self.file, place=place, fix=fix, choice=choice)
 
     def invalid(self, problem: str, place: str | None, fix: str) -> None:
         """Refuse the input, or with `--skip-invalid` list what the caller is about to skip."""

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from feedback_model.notices import warn
-from feedback_model.readers.formats.detect import grids_of
+from feedback_model.readers.detect import grids_of
 from feedback_model.readers.io.frames import is_frame, read_frame
 from feedback_model.readers.io.grid import Grid
-from feedback_model.readers.io.source import open_source, without_gzip
+from feedback_model.readers.io.source import Source, open_source, without_gzip
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.tables.columns import known_names
 from feedback_model.readers.values import as_text, shown
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def open_grid(sheet: str | os.PathLike[str] | pd.DataFrame, reading: Reading) -> Grid:
+def open_grid(sheet: str | os.PathLike[str] | Source | pd.DataFrame, reading: Reading) -> Grid:
     """A workbook gives its first sheet with a column that we know, such as an id, or else its first."""
     if is_frame(sheet):
         return read_frame(sheet, reading)
-    if not isinstance(sheet, str | os.PathLike):
+    if not isinstance(sheet, str | os.PathLike | Source):
         raise reading.error(f"a {type(sheet).__name__} is not a table", fix="Give a path or a DataFrame.")
     sheets = []
     for title, grid in grids_of(without_gzip(open_source(sheet)), reading):
@@ -47,7 +47,7 @@ def read_sheet(sheet: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
     """
     import pandas as pd
 
-    reading = Reading("table" if is_frame(sheet) else os.fspath(sheet))
+    reading = Reading(os.fspath(sheet) if isinstance(sheet, str | os.PathLike) else "table")
     grid = open_grid(sheet, reading)
     rows = list(grid.rows)
     reading.report_notes()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from feedback_model.conversation import COUNSELOR, SEEKER
 from feedback_model.errors import InputError
+from feedback_model.readers.errors import Choice
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.values import listing, names, plain, shown
 
@@ -64,8 +65,8 @@ class Roles:
         unnumbered = key.rstrip("0123456789")
         return None if unnumbered in ("speaker", "user", "usr", "human", "agent") else _KNOWN.get(unnumbered)
 
-    def explain(self, labels: Iterable[str]) -> tuple[str, str]:
-        """The problem and the fix for an input with these labels, some of them unknown."""
+    def explain(self, labels: Iterable[str]) -> tuple[str, str, Choice]:
+        """The problem, the fix and the choice for an input with these labels, some of them unknown."""
         found = {label: self.of(label) for label in labels}
         unknown = [label for label, role in found.items() if role is None]
         known = [f"{shown(label)} ({role})" for label, role in found.items() if role]
@@ -74,4 +75,5 @@ class Roles:
             problem += f", beside {', '.join(known[:20])}"
         flags = (COUNSELOR,) if len(unknown) == 1 and SEEKER in found.values() else (SEEKER, COUNSELOR)
         example = " ".join(f"--{flag} {shlex.quote(label[:60])}" for flag, label in zip(flags, unknown, strict=False))
-        return problem, f"Say who is who with --seeker and --counselor, such as {example} (or the other way round)."
+        fix = f"Say who is who with --seeker and --counselor, such as {example} (or the other way round)."
+        return problem, fix, Choice("speakers", list(found), unknown, {k: role for k, role in found.items() if role})

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from feedback_model.conversation import COUNSELOR, SEEKER, Alternative, Conversation, Message
 from feedback_model.readers.io import limits
+from feedback_model.readers.ratings import checked_ratings
 from feedback_model.readers.reading import Draft, Reading, Row
 from feedback_model.readers.speakers import NOT_A_TURN
 from feedback_model.readers.tables.order import in_order
-from feedback_model.readers.values import as_text, is_blank, parse_strategies, rating_and_top, shown
+from feedback_model.readers.values import as_text, is_blank, parse_strategies, shown
 
 
 def validated(drafts: Iterable[Draft], reading: Reading, *, stem: str, system: str) -> Iterator[Conversation]:
@@ -36,8 +37,8 @@ def validated(drafts: Iterable[Draft], reading: Reading, *, stem: str, system: s
             reading.labels.update({label: n for label, n in present.items() if reading.roles.of(label)})
             yield conversation
     if unknown_at and not (reading.options.skip_invalid and any_read):
-        problem, fix = reading.roles.explain(label for label, _ in labels.most_common())
-        raise reading.error(problem, unknown_at, fix)
+        problem, fix, choice = reading.roles.explain(label for label, _ in labels.most_common())
+        raise reading.error(problem, unknown_at, fix, choice)
 
 
 def _fill(conversation: Conversation, draft: Draft, reading: Reading) -> None:
@@ -46,14 +47,15 @@ def _fill(conversation: Conversation, draft: Draft, reading: Reading) -> None:
     for row in in_order(draft, reading):
         message = _message(row, draft.unit, reading)
         if message is not None:
-            offered += [(len(messages), system, text, row.number) for system, text in row.alternatives]
+            offered += [(len(messages), offer, row.number) for offer in row.alternatives]
             messages.append(message)
-    for turn, system, text, number in offered:
+    for turn, offer, number in offered:
         place = f"{draft.unit} {number}"
         if turn + 1 < len(messages) and messages[turn + 1].speaker == COUNSELOR:
-            reading.invalid(f"the reply of {shown(system)} stands for only part of a reply", place, "Join the rows.")
-        elif fits(text, place, reading):
-            conversation.alternatives.append(Alternative(system, turn, text))
+            problem = f"the reply of {shown(offer.system)} stands for only part of a reply"
+            reading.invalid(problem, place, "Join the rows.")
+        elif fits(offer.text, place, reading) and (rated := checked_ratings(offer.ratings, place, reading)):
+            conversation.alternatives.append(Alternative(offer.system, turn, offer.text, *rated))
     _note_oddities(conversation, reading)
 
 
@@ -105,21 +107,12 @@ def _message(row: Row, unit: str, reading: Reading) -> Message | None:
     text = as_text(row.text)
     if not fits(text, place, reading):
         return None
-    try:
-        feedback, top = (None, None) if row.feedback is None or row.feedback == "" else rating_and_top(row.feedback)
-    except ValueError as error:
-        fix = "Write it as 4, 4.5 or '4 - Good'. If this column holds no ratings, pass --column metadata=NAME."
-        reading.invalid(f"the rating {shown(row.feedback)} {error}", place, fix)
+    rated = checked_ratings(row.ratings, place, reading) if row.ratings else (None, ())
+    if rated is None:
         return None
-    if top:
-        reading.rating_top = reading.rating_top or top
-        if top != reading.rating_top:
-            problem = f"the rating {shown(row.feedback)} is out of {top}, but an earlier one of {reading.rating_top}"
-            reading.invalid(problem, place, "Put all ratings on one scale.")
-            return None
     if not text or text.isspace():
         reading.note("messages without text, kept as empty turns", place)
     strategies, unknown = parse_strategies(as_text(row.strategy)[:1000]) if row.strategy is not None else ((), ())
     for name in unknown:
         reading.note(f"unknown strategy {shown(name)}, counted as unlabelled", place)
-    return Message(role, text, feedback, strategies, row.metadata)
+    return Message(role, text, rated[0], strategies, row.metadata, rated[1])

@@ -10,7 +10,9 @@ from typing import Any
 
 from feedback_model.conversation import MOVES
 
-_MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "none", "null", "\\n", "-", "--", "–", "—", "."})
+_MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null", "#null!", "\\n", "-", "--", "–", "—", "."}
+)
 _NUMBER = r"[+-]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?"
 # "4", "4/5", "4 - Good", "4 stars"; but not "4-5" or "4 or 5".
 _RATING = re.compile(rf"({_NUMBER})(?:\s*(?:/|out of|of)\s*(?P<top>[0-9]+))?(?:[\s\-–—:=(.)%★⭐]\D*)?", re.IGNORECASE)
@@ -75,6 +77,18 @@ def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
+def is_missing(value: object) -> bool:
+    """Whether a value of metadata is a gap, as R, pandas, SPSS, Stata, SQL or a person writes one. Not for messages.
+
+    Python's `None` is a gap, but "none" is an answer.
+
+    >>> [is_missing(value) for value in ("NA", " n/a ", float("nan"), "none", 0)]
+    [True, True, True, False, False]
+    """
+    text = as_text(value).strip()
+    return text == "None" or text.casefold() in _MISSING
+
+
 def parse_rating(value: object) -> float | None:
     """The number in `4`, `4.0`, `4,0`, `4/5`, `4 - Good` or `Good (4)`, or None for a gap such as `n/a`.
 
@@ -94,7 +108,7 @@ def rating_and_top(value: object) -> tuple[float | None, int | None]:
 @lru_cache(maxsize=1024)
 def _rating(text: str) -> tuple[float | None, int | None]:
     text = unicodedata.normalize("NFKC", text).strip().removeprefix("'").replace("−", "-")
-    if text.casefold() in _MISSING:
+    if is_missing(text.capitalize()):
         return None, None
     if _DATE.fullmatch(text):
         raise ValueError("is not a number but a date, which a spreadsheet may have made of one")
@@ -110,7 +124,7 @@ def _rating(text: str) -> tuple[float | None, int | None]:
 @lru_cache(maxsize=1024)
 def parse_strategies(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The moves that a cell names, and the names in it that are unknown."""
-    if text.strip().casefold() in _MISSING:
+    if is_missing(text.strip().capitalize()):
         return (), ()
     text = text.replace("&", " and ")
     parts = [text] if plain(text) in _STRATEGIES else [part for part in re.split(r"[;,|+/\]\n]", text) if plain(part)]

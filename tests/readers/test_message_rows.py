@@ -5,7 +5,7 @@ import pytest
 
 from feedback_model.errors import InputError
 from feedback_model.readers.inputs import read_conversations
-from feedback_model.readers.tables import groups
+from feedback_model.readers.io import groups
 from tests.readers.helpers import PAIR, keys, read, texts, turns, write
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from feedback_model.readers.formats.typed import labelled_rows
-from feedback_model.readers.reading import Draft, Reading, Row
+from feedback_model.readers.ratings import raw_ratings
+from feedback_model.readers.reading import Draft, RawRatings, Reading, Row
 from feedback_model.readers.speakers import NOT_A_TURN
 from feedback_model.readers.tables.columns import chosen, find, find_id
 from feedback_model.readers.tables.table import read_id
@@ -62,9 +63,9 @@ def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[
             metadata = flattened({key: message[key] for key in others if key not in spoken})
             rows += [Row(number, key, message[key], metadata=metadata) for key in spoken if not is_blank(message[key])]
             if rows and fields[2]:
-                rows[-1].feedback = message[fields[2]]
+                rows[-1].ratings = _ratings(message, fields[2])
             continue
-        speaker, text, feedback, strategy = map(message.get, fields)
+        speaker, text, strategy = message.get(fields[0]), message.get(fields[1]), message.get(fields[3])
         if isinstance(speaker, dict):
             speaker = speaker.get("role") or speaker.get("name")
         if (type(text) is not str or not text) and reading.roles.of(as_text(speaker).strip()) != NOT_A_TURN:
@@ -75,8 +76,12 @@ def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[
                 reading.note("messages without content, such as tool calls, left out", where)
                 continue
         metadata = flattened({name: message[name] for name in others}) if others else {}
-        rows.append(Row(number, speaker, text, feedback, strategy, metadata))
+        rows.append(Row(number, speaker, text, _ratings(message, fields[2]), strategy, metadata))
     return rows
+
+
+def _ratings(message: dict[str, Any], keys: list[str]) -> RawRatings:
+    return [pair for key in keys for pair in raw_ratings(message[key], key if len(keys) > 1 else "")]
 
 
 def _fields(keys: tuple[str, ...], reading: Reading) -> tuple[list[Any], list[str]]:
@@ -84,12 +89,14 @@ def _fields(keys: tuple[str, ...], reading: Reading) -> tuple[list[Any], list[st
     if keys not in reading.shapes:
         if len(reading.shapes) > 1000:
             reading.shapes.clear()
-        fields = [find(ours, keys, reading) for ours in _FIELDS]
+        fields: list[Any] = [find(ours, keys, reading) for ours in _FIELDS]
+        fields[2] = chosen("feedback", keys, reading) or list(filter(None, fields[2:3]))
         if "role" in keys and not chosen("speaker", keys, reading):
             fields[0] = "role"
         if fields[1] is None and "parts" in keys:
             fields[1] = "parts"
-        reading.shapes[keys] = fields, [key for key in keys if key not in fields and key not in _NOT_METADATA]
+        taken = (*fields, *fields[2], *_NOT_METADATA)
+        reading.shapes[keys] = fields, [key for key in keys if key not in taken]
     return reading.shapes[keys]
 
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from feedback_model.readers.io import limits
+from feedback_model.readers.io.groups import Groups
 from feedback_model.readers.io.json_stream import json_records
 from feedback_model.readers.io.source import Source
+from feedback_model.readers.ratings import raw_ratings
 from feedback_model.readers.reading import Draft, Reading, Row
 from feedback_model.readers.tables.columns import find
-from feedback_model.readers.tables.groups import Groups
 from feedback_model.readers.values import as_text, flattened, names, plain, shown
 
 UTTERANCES = ("utterances.jsonl", "utterances.json")
@@ -60,7 +61,7 @@ def read_convokit(source: Source, beside: Callable[[str], Source | None], readin
                 rows = [_row(utterance, speakers, shared, reading) for utterance in path]
                 for row, utterance in zip(rows, path, strict=True):
                     # Branches share their start, but a rating was given once.
-                    row.feedback = None if id(utterance) in rated else row.feedback
+                    row.ratings = () if id(utterance) in rated else row.ratings
                     rated.add(id(utterance))
                 leaf = f"/{_first(path[-1][1], 'id')}" if len(paths) > 1 else ""
                 yield Draft(rows, "line", identifier + leaf, system)
@@ -85,7 +86,8 @@ def _row(utterance: Utterance, speakers: dict[str, dict[str, Any]], shared: dict
         reading.mapped.add("speaker")
     labels = [speaker] if plain(speaker) in reading.roles.given else [*stated, speaker]
     label = next(filter(reading.roles.of, labels), labels[0])
-    return Row(line, label, record.get("text"), feedback, strategy, {**shared, **meta, "speaker_id": speaker})
+    metadata = {**shared, **meta, "speaker_id": speaker}
+    return Row(line, label, record.get("text"), raw_ratings(feedback), strategy, metadata)
 
 
 def _paths(utterances: list[Utterance], reading: Reading) -> list[list[Utterance]]:

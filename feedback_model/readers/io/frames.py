@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from feedback_model.readers.io import limits
 from feedback_model.readers.io.grid import Grid, Rows, distinct
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _ROWS_AT_ONCE = 2000
 
 
-def is_frame(value: object) -> bool:
+def is_frame(value: object) -> TypeGuard[pd.DataFrame]:
     # Whoever has a DataFrame has imported pandas, and reading a file should not have to.
     return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
+from feedback_model.readers.errors import NotATranscript
 from feedback_model.readers.io import limits
-from feedback_model.readers.io.source import NotATranscript
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.tables.columns import USUAL, known_names
 from feedback_model.readers.values import as_text, is_blank, plain, shown

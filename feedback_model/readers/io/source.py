@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from feedback_model.errors import InputError
 from feedback_model.notices import warn
+from feedback_model.readers.errors import NotATranscript
 from feedback_model.readers.io import limits
 
 STANDARD_INPUT = "-"
@@ -29,10 +30,6 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
 _SAVE_AS_UTF8 = "Save the file as UTF-8."
-
-
-class NotATranscript(InputError):
-    """A file that holds no conversations at all, as opposed to faulty ones. In a folder it is passed over."""
 
 
 @dataclass
@@ -212,8 +209,15 @@ def _pipe(path: Path, inode: int) -> _Copy:
     return copy
 
 
-def open_source(path: str | os.PathLike[str]) -> Source:
+def in_memory(name: str, data: bytes) -> Source:
+    """The source for bytes that lie in no file, such as an upload."""
+    return Source(name, name, lambda: io.BytesIO(data))
+
+
+def open_source(path: str | os.PathLike[str] | Source) -> Source:
     """The source for a file, a pipe, or `-` for standard input, still packed if it is."""
+    if isinstance(path, Source):
+        return path
     label, file = os.fspath(path), Path(path)
     if label == STANDARD_INPUT:
         return Source("standard input", "stdin", _standard_input(sys.stdin).open)

@@ -11,9 +11,9 @@ from typing import Any
 from feedback_model.errors import InputError
 from feedback_model.notices import warn
 from feedback_model.outputs.table_formats import unguard_formula
+from feedback_model.readers.errors import NotATranscript
 from feedback_model.readers.io.archives import Archive
 from feedback_model.readers.io.grid import Grid, Rows, under_header
-from feedback_model.readers.io.source import NotATranscript
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.values import shown, well_formed
 

@@ -6,7 +6,8 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from feedback_model.errors import InputError
-from feedback_model.readers.options import ReadOptions
+from feedback_model.readers.errors import Choice
+from feedback_model.readers.options import ReadOptions, split_columns
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.speakers import listed
 from feedback_model.readers.values import listing, names, plain, shown
@@ -72,17 +73,23 @@ def chosen(ours: str, header: Sequence[str], reading: Reading) -> list[str]:
     theirs = reading.options.columns.get(ours)
     if theirs is None:
         return []
-    several = theirs.split(",") if ours in ("reply", "metadata") else [theirs]
-    found = _named(theirs, header) or [name for one in several for name in _named(one, header)]
+    found = named(theirs, header) or [name for one in _listed_in(ours, theirs) for name in named(one, header)]
     if found:
         reading.mapped.add(ours)
     return found
 
 
+def _listed_in(ours: str, theirs: str) -> list[str]:
+    if ours == "feedback":
+        return split_columns(theirs)
+    return theirs.split(",") if ours in ("reply", "metadata") else [theirs]
+
+
 def set_aside(reading: Reading) -> set[str]:
     """The plain names of columns that the user has a use for, and that are therefore not taken for their usual one."""
     mapping = reading.options.columns
-    return set(map(plain, (*mapping.values(), *mapping.get("metadata", "").split(","), *listed(reading.options.keep))))
+    several = [name for ours, theirs in mapping.items() for name in _listed_in(ours, theirs)]
+    return set(map(plain, (*mapping.values(), *several, *listed(reading.options.keep))))
 
 
 def candidates(ours: str, header: Sequence[str], reading: Reading) -> list[str]:
@@ -101,12 +108,16 @@ def candidates(ours: str, header: Sequence[str], reading: Reading) -> list[str]:
 def check_mapped(header: Sequence[str], reading: Reading) -> None:
     """Refuse a table that lacks a column which the user named."""
     for ours, theirs in reading.options.columns.items():
-        if not chosen(ours, header, reading):
-            problem = f"there is no column {shown(theirs)} among {listing(header)}"
-            raise reading.error(problem, "header", f"Correct --column {ours}={theirs}.")
+        elsewhere = ours == "feedback" and ours in reading.mapped
+        absent = [name for name in _listed_in(ours, theirs) if not named(name, header)]
+        if not elsewhere and (not chosen(ours, header, reading) or (absent and not named(theirs, header))):
+            problem = f"there is no column {shown(absent[0] if absent else theirs)} among {listing(header)}"
+            choice = Choice("columns", list(header), [ours], {})
+            raise reading.error(problem, "header", f"Correct --column {ours}={theirs}.", choice)
 
 
-def _named(wanted: str, header: Sequence[str]) -> list[str]:
+def named(wanted: str, header: Sequence[str]) -> list[str]:
+    """The names in `header` that are `wanted`, in any case and spacing."""
     return [wanted] if wanted in header else [name for name in header if plain(name) == plain(wanted)]
 
 

@@ -1,5 +1,6 @@
 """A table with a row per exchange: what the seeker said, and one column of replies for each system."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 from feedback_model.conversation import COUNSELOR, SEEKER
 from feedback_model.readers.formats.chat import is_prompt
 from feedback_model.readers.io.grid import Grid
-from feedback_model.readers.reading import Draft, Reading, Row
+from feedback_model.readers.io.groups import Groups
+from feedback_model.readers.reading import Draft, Offer, Reading, Row
 from feedback_model.readers.tables.columns import USUAL, candidates, chosen, find, set_aside
 from feedback_model.readers.tables.order import order_columns
-from feedback_model.readers.tables.table import Layout, grouped
+from feedback_model.readers.tables.rating_columns import Numbered, RatingColumns
+from feedback_model.readers.tables.table import Layout, grouped, pooled_strategies
 from feedback_model.readers.values import as_text, is_blank, listing, plain, shown
 
 _REPLY = re.compile(
@@ -19,6 +22,7 @@ _REPLY = re.compile(
 )
 _SAID = re.compile(r"(?:message|msg|text|utterance|turn|post|input|query|prompt|question|said|says)$")
 _MODELS = re.compile(r"gpt|claude|llama|gemini|gemma|mistral|qwen|deepseek|^human$|^(?:bot|model|system)[\s_-]?\w$")
+_RATES = re.compile(r"^(?:rating|feedback)[\s_.-]|[\s_.-](?:rating|feedback)$", re.IGNORECASE)
 _PROSE = re.compile(r"\S \S++ \S|[.?!]$")
 _ABOUT = re.compile(r"(?:^|[\s_.-])(?:id|time|ms|date|length|type|score|rating|count|status|label|name|model)s?$", re.I)
 
@@ -71,7 +75,7 @@ def _system(column: str) -> str:
 
 
 def _layout(grid: Grid, own: dict[str, Any], reading: Reading) -> Layout:
-    shared = ["conversation_id", "feedback", "strategy"]
+    shared = ["conversation_id", "strategy"]
     if system := find("system", grid.header, reading):
         values = (as_text(cells[grid.header.index(system)]).strip() for cells in grid.sample())
         shared += ["system"] if "system" in reading.mapped or not any(map(is_prompt, values)) else []
@@ -82,39 +86,75 @@ def _layout(grid: Grid, own: dict[str, Any], reading: Reading) -> Layout:
     return layout
 
 
-def read_exchanges(grid: Grid, reading: Reading) -> Iterator[Draft]:
+class _Exchanges:
     """The first reply column is the conversation's own; the others are alternatives to it."""
-    seeker, replies = exchange_columns(grid, reading)
-    systems = [_system(name) for name in replies]
-    systems = systems if len(set(systems)) == len(systems) else replies
-    own = {f"reply {index + 1}" if len(replies) > 1 else "reply": name for index, name in enumerate(replies)}
-    layout = _layout(grid, {"seeker": seeker, **own}, reading)
-    cells_of = layout.getter("seeker", "feedback", "strategy", *own)
-    default_system = systems[0] if len(replies) > 1 and plain(replies[0]) not in USUAL["reply"] else ""
 
-    def rows_of(group: list[Any]) -> list[Row]:
+    def __init__(self, grid: Grid, reading: Reading) -> None:
+        self._unit, self._reading = grid.unit, reading
+        self._seeker, replies = exchange_columns(grid, reading)
+        self._replies = replies
+        systems = [_system(name) for name in replies]
+        self._systems = systems if len(set(systems)) == len(systems) else replies
+        self.system = self._systems[0] if len(replies) > 1 and plain(replies[0]) not in USUAL["reply"] else ""
+        self.ratings = RatingColumns(grid.header, reading, len(replies))
+        own = {f"reply {index + 1}" if len(replies) > 1 else "reply": name for index, name in enumerate(replies)}
+        self.layout = _layout(grid, {"seeker": self._seeker, **own, **self.ratings.own}, reading)
+        self._texts_of = self.layout.getter("seeker", *own)
+        self.order = next(iter(order_columns(grid.header, reading)), None)
+        if not self.ratings.own and (unread := [name for name in grid.header if _RATES.search(name)]):
+            reading.remark(f"kept as metadata: {listing(unread)}; if these are ratings, pass --column feedback=A,B")
+
+    def texts(self, cells: list[Any]) -> tuple[str, ...]:
+        """What the seeker said, and each reply."""
+        return tuple(map(as_text, self._texts_of(cells)))
+
+    def rows(self, group: list[Numbered]) -> list[Row]:
         rows: list[Row] = []
-        for number, cells in group:
-            said, feedback, strategy, reply, *others = cells_of(cells)
-            metadata = layout.metadata(cells)
-            offered = tuple(
-                (s, as_text(text)) for s, text in zip(systems[1:], others, strict=True) if not is_blank(text)
-            )
-            blanks = [name for name, text in zip(replies, (reply, *others), strict=True) if is_blank(text)]
-            for name in [seeker] * is_blank(said) + blanks:
-                reading.note(f"rows with nothing under {shown(name)}", f"{grid.unit} {number}")
+        for copies in self.ratings.repeats(group, self.texts, self.order):
+            number, cells = copies[0]
+            place, metadata = f"{self._unit} {number}", self.layout.metadata(cells)
+            said, *replies = texts = self.texts(cells)
+            if len(copies) > 1:
+                self._reading.note("exchanges with a row per annotator, read once", place)
+            for name, text in zip((self._seeker, *self._replies), texts, strict=True):
+                if is_blank(text):
+                    self._reading.note(f"rows with nothing under {shown(name)}", place)
+            ratings = self.ratings.of(copies)
+            offers = [
+                Offer(self._systems[index], text, self.ratings.of(copies, index))
+                for index, text in enumerate(replies)
+                if index and not is_blank(text)
+            ]
             # An alternative stands for a whole reply, so its row's reply must not run into the one before.
-            if not is_blank(said) or (others and rows):
-                rows.append(Row(number, SEEKER, as_text(said), metadata=metadata))
-            if not is_blank(reply) or offered or not is_blank(feedback):
-                rows.append(Row(number, COUNSELOR, as_text(reply), feedback, strategy, metadata, offered))
+            if not is_blank(said) or (len(replies) > 1 and rows):
+                rows.append(Row(number, SEEKER, said, metadata=metadata))
+            if not is_blank(replies[0]) or offers or ratings:
+                strategy = pooled_strategies(copies, self.layout)
+                rows.append(Row(number, COUNSELOR, replies[0], ratings, strategy, metadata, offers))
         return rows
 
-    if "conversation_id" in layout.names or order_columns(grid.header, reading):
-        for (system, identifier), group in grouped(grid, layout, reading):
-            yield Draft(rows_of(group), grid.unit, identifier, system or default_system)
+
+def read_exchanges(grid: Grid, reading: Reading) -> Iterator[Draft]:
+    table = _Exchanges(grid, reading)
+    if "conversation_id" in table.layout.names or table.order:
+        for (system, identifier), group in grouped(grid, table.layout, reading):
+            yield Draft(table.rows(group), grid.unit, identifier, system or table.system)
         return
     reading.remark("with no column for an id or an order, each row is a conversation of its own")
-    system_of = layout.getter("system")
-    for row in grid.rows:
-        yield Draft(rows_of([row]), grid.unit, system=as_text(system_of(row[1])[0]).strip() or default_system)
+    system_of = table.layout.getter("system")
+    for group in _each_exchange(grid, table):
+        yield Draft(table.rows(group), grid.unit, system=as_text(system_of(group[0][1])[0]).strip() or table.system)
+
+
+def _each_exchange(grid: Grid, table: _Exchanges) -> Iterator[list[Numbered]]:
+    """Each row alone, or with the other raters' rows for the same exchange."""
+    if not (table.ratings.has_raters and table.ratings.own):
+        yield from ([row] for row in grid.rows)
+        return
+    key_of = table.layout.getter("system", "conversation_id")
+    with Groups() as groups:
+        for row in grid.rows:
+            said = repr((key_of(row[1]), table.texts(row[1])))
+            groups.add(hashlib.sha256(said.encode()).digest(), row, len(said))
+        for key in groups:
+            yield from table.ratings.repeats(groups[key], table.texts)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from feedback_model.errors import InputError
+from feedback_model.readers.errors import Choice, NotATranscript, ReadError
 from feedback_model.readers.formats.records import KINDS
 from feedback_model.readers.io.grid import Grid
-from feedback_model.readers.io.source import NotATranscript
 from feedback_model.readers.reading import Draft, Reading
 from feedback_model.readers.tables.columns import check_mapped, chosen, find
 from feedback_model.readers.tables.exchange_rows import exchange_columns, prose_columns, read_exchanges
@@ -90,4 +90,5 @@ def _no_layout(grid: Grid, reading: Reading) -> InputError:
         )
     problem = f"there is no {' or '.join(missing)} column among {listing(grid.header)}"
     # A table with a column of roles is a transcript, which must not be passed over in a folder.
-    return (InputError if has_roles else NotATranscript)(problem, file=reading.file, fix=fix)
+    choice = Choice("columns", grid.header, missing, {ours: theirs for ours, theirs in found.items() if theirs})
+    return (ReadError if has_roles else NotATranscript)(problem, file=reading.file, fix=fix, choice=choice)

@@ -1,38 +1,40 @@
 """A table with a row per message: the project's own, and anything like it, such as AnnoMI."""
 
 from collections.abc import Iterator
-from statistics import fmean
-from typing import Any
 
 from feedback_model.readers.formats.chat import CALLS, content_text
 from feedback_model.readers.io.grid import Grid
 from feedback_model.readers.reading import Draft, Reading, Row
 from feedback_model.readers.tables.columns import candidates, find
 from feedback_model.readers.tables.order import order_columns
-from feedback_model.readers.tables.table import Layout, grouped
-from feedback_model.readers.values import as_text, is_blank, names, parse_rating, plain, shown
-
-_ANNOTATORS = names("annotator id, annotator, rater id, rater, coder id, coder")
+from feedback_model.readers.tables.rating_columns import RatingColumns
+from feedback_model.readers.tables.table import Layout, grouped, pooled_strategies
+from feedback_model.readers.values import as_text, plain
 
 
 def read_message_rows(grid: Grid, reading: Reading) -> Iterator[Draft]:
     speaker, text = speaker_column(grid, reading)[0], find("text", grid.header, reading)
-    layout = Layout(grid, reading, {"speaker": speaker, "text": text}, plain_id=_id_repeats(grid))
+    ratings = RatingColumns(grid.header, reading)
+    layout = Layout(grid, reading, {"speaker": speaker, "text": text, **ratings.own}, plain_id=_id_repeats(grid))
     layout.announce(reading)
-    cells_of = layout.getter("speaker", "text", "feedback", "strategy")
+    cells_of = layout.getter("speaker", "text")
     from_an_api = text == "content" and not grid.kind.startswith(("CSV", "TSV", "xlsx"))
-    annotated = any(plain(name) in _ANNOTATORS for name in grid.header)
-    order = next(iter(order_columns(grid.header, reading)), None) if annotated else None
+    order = next(iter(order_columns(grid.header, reading)), None)
     for (system, identifier), group in grouped(grid, layout, reading):
         rows = []
-        for number, cells in group:
-            label, said, feedback, strategy = cells_of(cells)
-            rows.append(Row(number, label, said, feedback, strategy, layout.metadata(cells)))
-        if from_an_api:
-            rows = _spoken(rows, grid.unit, reading)
-        if order:
-            rows = _one_row_per_message(rows, order, grid.unit, reading)
-        yield Draft(rows, grid.unit, identifier, system)
+        messages = ratings.repeats(group, lambda cells: tuple(map(as_text, cells_of(cells))), order)
+        if len(messages) < len(group) and not (ratings.has_raters or order):
+            what = "conversations with a rated message twice in a row (if it is a row per rater, pass --rater COLUMN)"
+            reading.note(what, f"{grid.unit} {group[0][0]}")
+            messages = [[row] for row in group]
+        for copies in messages:
+            number, cells = copies[0]
+            if len(copies) > 1:
+                reading.note("messages with a row per annotator, read once", f"{grid.unit} {number}")
+            label, said = cells_of(cells)
+            strategy = pooled_strategies(copies, layout)
+            rows.append(Row(number, label, said, ratings.of(copies), strategy, layout.metadata(cells)))
+        yield Draft(_spoken(rows, grid.unit, reading) if from_an_api else rows, grid.unit, identifier, system)
 
 
 def _spoken(rows: list[Row], unit: str, reading: Reading) -> list[Row]:
@@ -67,25 +69,3 @@ def _id_repeats(grid: Grid) -> bool:
         return False
     values = [as_text(cells[position]) for cells in grid.sample(5000)]
     return len(set(values)) < len(values)
-
-
-def _one_row_per_message(rows: list[Row], order: str, unit: str, reading: Reading) -> list[Row]:
-    """Fold the rows that several annotators have for one message: ratings are averaged and strategies pooled."""
-    copies: dict[Any, list[Row]] = {}
-    for row in rows:
-        key = row.metadata.get(order, ("row", row.number)), as_text(row.speaker), as_text(row.text)
-        copies.setdefault(key, []).append(row)
-    for first, *others in copies.values():
-        if not others:
-            continue
-        reading.note(f"messages with a row per annotator, read once by {shown(order)}", f"{unit} {first.number}")
-        first.strategy = ";".join(as_text(row.strategy) for row in (first, *others) if not is_blank(row.strategy))
-        ratings = []
-        for row in (first, *others):
-            try:
-                ratings.append(parse_rating(row.feedback))
-            except ValueError as error:
-                reading.invalid(f"the rating {shown(row.feedback)} {error}", f"{unit} {row.number}", "Write it as 4.")
-        given = [rating for rating in ratings if rating is not None]
-        first.feedback = fmean(given) if given else None
-    return [same[0] for same in copies.values()]

@@ -8,16 +8,16 @@ from operator import itemgetter
 from typing import Any, TypeAlias
 
 from feedback_model.readers.io.grid import Grid
+from feedback_model.readers.io.groups import Groups
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.tables.columns import candidates
-from feedback_model.readers.tables.groups import Groups
 from feedback_model.readers.values import as_text, flattened, is_blank, listing, names, plain, shown
 
 Key: TypeAlias = tuple[str, str]
 Parts: TypeAlias = dict[str, list[Any]]
 
 _ROUNDED = re.compile(r"[0-9][.,][0-9]+[eE]\+[0-9]{2}")
-_SHARED = ("conversation_id", "system", "feedback", "strategy")
+_SHARED = ("conversation_id", "system", "strategy")
 _MODELS = names("model, model name, model id, llm, bot, chatbot, condition, arm, variant")
 
 
@@ -60,6 +60,14 @@ class Layout:
         if values != self._previous[0] or list(map(type, values)) != list(map(type, self._previous[0])):
             self._previous = values, flattened({name: cells[index] for index, name in self._others})
         return self._previous[1]
+
+
+def pooled_strategies(copies: list[Any], layout: Layout) -> Any:
+    """The strategy in one row, or all those that several annotators' rows give."""
+    position = layout.positions.get("strategy")
+    if position is None or len(copies) == 1:
+        return None if position is None else copies[0][1][position]
+    return ";".join(as_text(cells[position]) for _, cells in copies if not is_blank(cells[position]))
 
 
 def read_id(value: Any, place: str, reading: Reading) -> str | None:

@@ -9,18 +9,19 @@ from itertools import islice
 
 from feedback_model.errors import InputError
 from feedback_model.notices import warn
+from feedback_model.readers.errors import NotATranscript
 from feedback_model.readers.formats.chat import read_chat
 from feedback_model.readers.formats.json_shapes import json_grid, unwrapped
 from feedback_model.readers.formats.records import KINDS, kind_of, read_record
 from feedback_model.readers.formats.typed import Lines, numbered, roles_among, survey, typed_rows
 from feedback_model.readers.formats.webvtt import is_webvtt, read_webvtt
+from feedback_model.readers.formats.word import document_name, word_lines
 from feedback_model.readers.io.archives import open_archive
 from feedback_model.readers.io.delimited import find_header, read_delimited
 from feedback_model.readers.io.frames import read_parquet
 from feedback_model.readers.io.grid import Grid
 from feedback_model.readers.io.json_stream import is_json_lines, looks_like_json
-from feedback_model.readers.io.source import NotATranscript, Source
-from feedback_model.readers.io.word import document_name, word_lines
+from feedback_model.readers.io.source import Source
 from feedback_model.readers.io.workbook import WORKBOOK, workbook_grids
 from feedback_model.readers.reading import Draft, Reading
 from feedback_model.readers.tables.columns import known_names
@@ -153,9 +154,10 @@ def _read_typed(lines: Callable[[], Lines], kind: str, unit: str, reading: Readi
     _, labels = survey(islice(lines(), 10_000), reading)
     if not roles_among(labels, reading) and max(labels.values(), default=0) < 2:
         problem, fix = "no line starts with a speaker's label", "Write each turn as in 'Client: I feel stuck.'"
+        choice = None
         if labels:
-            problem, fix = reading.roles.explain(labels)
-        raise NotATranscript(problem, file=reading.file, fix=fix)
+            problem, fix, choice = reading.roles.explain(labels)
+        raise NotATranscript(problem, file=reading.file, fix=fix, choice=choice)
     reading.formats[kind] = None
     yield Draft(typed_rows(lines, unit, reading), unit)
 

@@ -20,7 +20,7 @@ class MetadataSheet:
     """Rows by (system, id). Without a system column, a row goes to every conversation with its id."""
 
     def __init__(self, options: ReadOptions) -> None:
-        (given,) = as_inputs([options.metadata])
+        (given,) = as_inputs(options.metadata)
         self._reading = reading = Reading(given.label, ReadOptions(skip_invalid=options.skip_invalid))
         self._rows: dict[tuple[str, str], dict[str, Any]] = {}
         self._used: set[tuple[str, str]] = set()

@@ -1,34 +1,46 @@
-"""Tables of alternatives, as `--replies` takes them: system, conversation_id, turn, text."""
+"""Tables of alternatives, as `--replies` takes them: system, conversation_id, turn, text, and any ratings."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from feedback_model.conversation import COUNSELOR, Alternative, Conversation
+from feedback_model.conversation import COUNSELOR, Alternative, Conversation, Rating, mean_rating, ratings_of
 from feedback_model.notices import notice, warn
 from feedback_model.readers.given import Input, Inputs, as_inputs
+from feedback_model.readers.io.groups import Groups
 from feedback_model.readers.options import ReadOptions
-from feedback_model.readers.reading import Reading, counted
+from feedback_model.readers.ratings import checked_ratings
+from feedback_model.readers.reading import RawRatings, Reading, counted
 from feedback_model.readers.sheets import open_grid
 from feedback_model.readers.tables.columns import find, find_id
-from feedback_model.readers.tables.groups import Groups
+from feedback_model.readers.tables.rating_columns import RatingColumns
 from feedback_model.readers.tables.table import Layout, read_id
 from feedback_model.readers.validate import fits
 from feedback_model.readers.values import as_text, listing, shown
+
+
+class _Row(NamedTuple):
+    place: str
+    system: str
+    id: str
+    turn: Any
+    text: Any
+    source_system: str
+    ok: bool
+    ratings: RawRatings
 
 
 def count_failed_replies(replies: Inputs | None) -> dict[str, int]:
     """For each system in tables of alternatives, how many rows have a `status` other than `ok`, such as cut replies."""
     failed: Counter[str] = Counter()
     for given in as_inputs(replies):
-        for _, system, _, _, _, _, ok in _rows(given, Reading(given.label, ReadOptions(skip_invalid=True)).quiet()):
-            failed[system] += not ok
+        for row in _rows(given, Reading(given.label, ReadOptions(skip_invalid=True)).quiet()):
+            failed[row.system] += not row.ok
     return dict(failed)
 
 
-def _rows(given: Input, reading: Reading) -> Iterator[tuple[str, str, str, Any, Any, str, bool]]:
-    """Each row's place, system, conversation id, turn, text and source system, and whether its status is ok."""
+def _rows(given: Input, reading: Reading) -> Iterator[_Row]:
     grid = open_grid(given.value, reading)
     if not grid.header:
         return
@@ -38,6 +50,7 @@ def _rows(given: Input, reading: Reading) -> Iterator[tuple[str, str, str, Any, 
     if missing := [ours for ours in ("conversation_id", "turn", "text") if own[ours] is None]:
         problem = f"there is no {' or '.join(missing)} column among {listing(grid.header)}"
         raise reading.error(problem, "header", "Alternatives need the columns system, conversation_id, turn, text.")
+    ratings = RatingColumns(grid.header, reading)
     cells_of = Layout(grid, reading, own, shared=()).getter(
         "system", "conversation_id", "turn", "text", "source_system", "status"
     )
@@ -47,7 +60,9 @@ def _rows(given: Input, reading: Reading) -> Iterator[tuple[str, str, str, Any, 
         if (identifier := read_id(identifier, place, reading)) is not None:
             system = given.system or as_text(system).strip() or given.stem
             ok = as_text(status).strip().lower() in ("", "ok")
-            yield place, system, identifier, turn, text, as_text(source).strip(), ok
+            yield _Row(
+                place, system, identifier, turn, text, as_text(source).strip(), ok, ratings.of([(number, cells)])
+            )
 
 
 def _turn(value: Any) -> int | None:
@@ -64,20 +79,24 @@ class _Offers:
         self.taken: dict[tuple[str, str], str] = {}
         self.attached: Counter[str] = Counter()
 
-    def load(self, given: Input, options: ReadOptions) -> None:
-        reading = Reading(given.label, ReadOptions(skip_invalid=options.skip_invalid))
+    def load(self, given: Input, options: ReadOptions, mapped: set[str]) -> None:
+        columns = {ours: name for ours, name in options.columns.items() if ours == "feedback"}
+        reading = Reading(given.label, replace(options, format=None, columns=columns, keep=()))
+        reading.mapped = mapped
         failed: Counter[str] = Counter()
-        for place, system, identifier, turn, text, source, ok in _rows(given, reading):
+        for place, system, identifier, turn, text, source, ok, raw in _rows(given, reading):
             if not ok:
                 failed[system] += 1
             elif _turn(turn) is None:
                 reading.invalid(f"the turn {shown(turn)} is not a whole number", place, "Count messages from 0.")
             elif text is None or isinstance(text, list | dict):
                 reading.invalid("the row has no text", place, "Fill it in.")
-            elif fits(text := as_text(text), place, reading):
+            elif fits(text := as_text(text), place, reading) and (rated := checked_ratings(raw, place, reading)):
                 if not text.strip():
                     reading.note("alternatives without text, kept as empty replies", place)
-                self.groups.add((source, identifier), (len(self.readings), place, system, _turn(turn), text), len(text))
+                ratings = [(rating.value, rating.rater) for rating in rated[1]]
+                row = len(self.readings), place, system, _turn(turn), text, rated[0], ratings
+                self.groups.add((source, identifier), row, len(text))
         self.readings.append(reading)
         if failed:
             warn(f"{given.label}: left out replies whose status is not ok: {_by_system(failed)}.")
@@ -97,11 +116,16 @@ class _Offers:
                 problem = f"conversation {shown(conversation.id)} exists for both {systems}"
                 raise self.readings[rows[0][0]].error(problem, rows[0][1], "Say which in a source_system column.")
             self.taken[key] = conversation.system
-            for table, place, system, turn, text in rows:
-                if fault := _fault(conversation, turns, system, turn, repeated=(system, turn) in chosen):
+            for table, place, system, turn, text, feedback, ratings in rows:
+                offered = Alternative(system, turn, text, feedback, tuple(Rating(*pair) for pair in ratings))
+                earlier = chosen.get((system, turn))
+                if earlier and earlier.text == text and (earlier.feedback is not None or feedback is not None):
+                    both = ratings_of(earlier) + ratings_of(offered)
+                    chosen[system, turn] = replace(earlier, feedback=mean_rating(both), ratings=both)
+                elif fault := _fault(conversation, turns, system, turn, repeated=earlier is not None):
                     self.readings[table].invalid(fault[0], place, fault[1])
                 else:
-                    chosen[system, turn] = Alternative(system, turn, text)
+                    chosen[system, turn] = offered
                     self.attached[system] += 1
         return replace(conversation, alternatives=list(chosen.values()))
 
@@ -137,13 +161,16 @@ def _fault(
 
 
 def with_alternatives(
-    conversations: Iterable[tuple[Conversation, str]], replies: list[Input], options: ReadOptions
+    conversations: Iterable[tuple[Conversation, str]], replies: list[Input], options: ReadOptions, mapped: set[str]
 ) -> Iterator[Conversation]:
-    """Attach the tables' rows. Each conversation comes with the system that it had before `NAME=` renamed it."""
+    """Attach the tables' rows. Each conversation comes with the system that it had before `NAME=` renamed it.
+
+    `mapped` gains those of our columns that the user named and that these tables have.
+    """
     with Groups() as groups:
         offers = _Offers(groups)
         for given in replies:
-            offers.load(given, options)
+            offers.load(given, options, mapped)
         for conversation, former_system in conversations:
             yield offers.attach(conversation, former_system)
         offers.finish()
