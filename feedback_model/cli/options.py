@@ -78,7 +78,9 @@ def add_dictionary(parser: argparse.ArgumentParser) -> None:
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="DIR", help="a model folder (default: the bundled model)")
+    parser.add_argument(
+        "--model", metavar="MODEL", help="a model folder, or a bundled model's name; `models` lists them"
+    )
     add_dictionary(parser)
 
 

@@ -244,6 +244,9 @@ def describe_rows(batch: Batch) -> pd.DataFrame:
     """Each row's key, and what is known of it without measuring."""
     conversations = [batch.conversations[number] for number in batch.conversation.tolist()]
     feedback = np.array([reply.feedback for reply in batch.replies], dtype=float)[batch.exchange]
+    # The rows of a conversation's alternatives are in the order of their turns.
+    others = [other for each in batch.conversations for other in sorted(each.alternatives, key=lambda it: it.turn)]
+    feedback[~batch.real] = np.array([other.feedback for other in others], dtype=float)
     return pd.DataFrame(
         {
             "system": pd.array(batch.systems, dtype="str"),
@@ -252,6 +255,6 @@ def describe_rows(batch: Batch) -> pd.DataFrame:
             "source_system": pd.array([conversation.system for conversation in conversations], dtype="str"),
             "alternative": ~batch.real,
             "position": batch.position,
-            "feedback": np.where(batch.real, feedback, np.nan),
+            "feedback": feedback,
         }
     )
