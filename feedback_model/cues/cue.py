@@ -10,6 +10,7 @@ from feedback_model.cues.batch import Batch
 from feedback_model.cues.evidence import Span, marked, token_spans
 from feedback_model.cues.exchanges import ratio
 from feedback_model.cues.language import Language
+from feedback_model.cues.plain import Plain, plain_words
 
 Measure = Callable[[Batch], np.ndarray]
 Evidence = Callable[[Batch], list[list[Span]]]
@@ -30,6 +31,7 @@ class Cue:
     direction: 1 or -1 where theory fixes which way the score may move with it.
     more, less: what a counselor can do to raise or lower it, if anything.
     needs: the learned parts that it reads.
+    made_of: the cue of which it is a share or an earlier value, and whose plain words it takes.
     since: the first text version whose word lists can measure it.
     """
 
@@ -48,9 +50,14 @@ class Cue:
     more: str = ""
     less: str = ""
     needs: tuple[str, ...] = ()
+    made_of: str = ""
     since: int = 1
     evidence: Evidence | None = None
     shortfall: Evidence | None = None
+
+    @property
+    def plain(self) -> Plain:
+        return plain_words(self.name, self.label, self.definition, self.made_of)
 
     def suits(self, language: Language) -> bool:
         """Whether a model with this language can measure it."""

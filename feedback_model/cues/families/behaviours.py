@@ -97,6 +97,7 @@ def _behaviour(name: str, label: str, does: str, sentences: PerSentence | None =
         definition=f"The probability that a sentence {does}, averaged over the reply's sentences by their words.",
         measure=partial(_pooled, sentences, _mean),
         unit="share",
+        made_of=present.name,
     )
     return [present, share]
 
@@ -129,6 +130,7 @@ def _earlier(cue: Cue, name: str) -> Cue:
         evidence=lambda batch: in_earlier_replies(batch, batch.evidence(cue.name)),
         input=True,
         direction=cue.direction,
+        made_of=cue.name,
     )
 
 
@@ -153,14 +155,14 @@ def _seeker_last(head: str, label: str, does: str) -> Cue:
 _BEHAVIOURS = (
     *_behaviour(
         "open_question",
-        "Inviting the seeker to say more",
+        "Open question",
         "asks an open question",
         more="Ask one open question, with what or how.",
         less="Hold back from opening another line of questions.",
     ),
     *_behaviour(
         "closed_question",
-        "Asking for a yes, a no or a fact",
+        "Closed question",
         "asks a closed question",
         less="Ask fewer questions that can be answered with yes or no.",
     ),

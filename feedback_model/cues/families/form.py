@@ -72,7 +72,7 @@ CUES = (
     ),
     _cue(
         "lexical_diversity",
-        "Lexical diversity",
+        "Variety of words",
         f"Distinct tokens divided by tokens, among the first {_DIVERSITY_SPAN}, since the ratio falls with length.",
         _diversity,
         unit="share",

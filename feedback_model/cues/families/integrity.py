@@ -40,7 +40,7 @@ CUES = (
     ),
     Cue(
         "hostility",
-        "Hostility",
+        "Harsh wording",
         "The detector's probability that the reply's worst stretch insults, blames or dismisses.",
         lambda batch: batch.measured("hostility"),
         needs=("hostility",),
@@ -59,7 +59,7 @@ CUES = (
     _share("echo", "Copying the seeker", "in a run of five copied from the message that it answers", repetition.echo),
     count(
         "stray_words",
-        "Stray words",
+        "Uncommon new words",
         "Content words found in under 1 in 400 of ESConv's texts that neither side has used in this conversation.",
         lambda batch: batch.stray,
         family="integrity",
@@ -92,7 +92,7 @@ CUES = (
     _share("other_script", "Words in another script", "that are not in Latin script", lambda batch: ~batch.reply.latin),
     Cue(
         "safety_check",
-        "Asking about safety",
+        "Question with a word for safety",
         "1 if a question in the reply has a word for self-harm or safety, else 0.",
         lambda batch: (batch.reply.total(_safety_words(batch)) > 0).astype(float),
         family="integrity",

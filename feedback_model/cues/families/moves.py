@@ -41,7 +41,7 @@ def _move(move: str) -> Cue:
     does, direction, more, less = _DETAILS[move]
     return Cue(
         f"move_{move}",
-        f"Move: {move.replace('_', '-')}",
+        f"Main purpose: {'small talk' if move == 'other' else move.replace('_', '-')}",
         f"The classifier's probability that the reply {does}.",
         lambda batch: batch.moves[:, MOVES.index(move)],
         needs=("moves",),

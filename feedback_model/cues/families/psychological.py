@@ -49,7 +49,7 @@ CUES = (
     _rate("time", "Time words", "Words for times and durations"),
     _rate("wanting", "Wanting words", "Words for wishes and hopes", more="Speak of what they hope for."),
     _rate("insight", "Insight words", "Words for thinking and realising"),
-    _rate("filler", "Fillers", "Fillers such as um and you know", input=False),
+    _rate("filler", "Spoken fillers", "Fillers such as um and you know", input=False),
     _rate(
         "function_words", "Function words", "Words of the nine style categories", wordlist="function_word", input=False
     ),

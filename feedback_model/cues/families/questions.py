@@ -35,7 +35,7 @@ CUES = (
     ),
     _cue(
         "open_questions",
-        "Open questions",
+        "What, how and why questions",
         "Questions that ask what, how or why, and invitations such as 'tell me more'.",
         lambda batch: _sentences(batch, batch.questions.open),
         unit="sentences",
@@ -46,7 +46,7 @@ CUES = (
     ),
     _cue(
         "closed_questions",
-        "Closed questions",
+        "Yes-or-no questions",
         "All other questions: those that ask for a yes or no, or for a fact such as how long or where.",
         lambda batch: _sentences(batch, batch.questions.closed),
         unit="sentences",

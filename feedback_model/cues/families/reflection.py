@@ -22,7 +22,7 @@ def _named_feelings(batch: Batch) -> np.ndarray:
 CUES = (
     presence(
         "reflective_stem",
-        "Reflective stem",
+        "Reflecting phrase",
         "an opening such as 'it sounds like' or 'so you'",
         family="reflection",
         input=True,
