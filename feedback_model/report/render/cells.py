@@ -1,7 +1,8 @@
-"""Numbers and tables as text, for the page and for LaTeX."""
+"""Numbers and tables as text."""
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -12,31 +13,7 @@ import pandas as pd
 from feedback_model.report.render.page import Table
 
 MISSING = "–"
-_ROWS_A_PAGE = 40
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
-_LATEX = str.maketrans(
-    {
-        **{mark: "\\" + mark for mark in "&%$#_{}"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # After a row's closing \\ or a rule, a bare [ or * would be read as its argument.
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "−": "$-$",
-        "–": "--",
-        "±": r"$\pm$",
-        "†": r"\dag{}",
-        "‡": r"\ddag{}",
-        "ρ": r"$\rho$",
-        "↑": r"$\uparrow$",
-        "↓": r"$\downarrow$",
-    }
-)
 
 
 def printable(text: str) -> str:
@@ -45,7 +22,9 @@ def printable(text: str) -> str:
 
 
 def number(value: Any, spec: str = ".3f") -> str:
-    """A number with a true minus sign, or a dash when it is undefined. The format `"p"` is for p-values.
+    """A number with a true minus sign, or a dash when it is undefined.
+
+    The format `"p"` is for p-values, and `"apa_p"` writes them without the leading zero.
 
     >>> number(-0.5, "+.2f"), number(None), number(0.00001, "p")
     ('−0.50', '–', '<0.001')
@@ -54,6 +33,8 @@ def number(value: Any, spec: str = ".3f") -> str:
         return MISSING
     if spec == "p":
         return "<0.001" if value < 0.001 else f"{value:.3f}"
+    if spec == "apa_p":
+        return number(value, "p").replace("<0.", "< .").removeprefix("0")
     text = format(int(value) if spec.endswith("d") else value, spec)
     if not any(digit in text for digit in "123456789"):
         text = text.lstrip("+-")
@@ -63,6 +44,10 @@ def number(value: Any, spec: str = ".3f") -> str:
 def count(n: int, noun: str, plural: str = "") -> str:
     """`count(1200, "reply", "replies")` is "1,200 replies"."""
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most].rstrip() + "…"
 
 
 def _cell(value: Any, spec: str | None) -> str:
@@ -80,6 +65,10 @@ class Grid:
     headings: list[str]
     numeric: list[bool]
     rows: list[list[str]]
+
+    def take(self, columns: Sequence[int]) -> "Grid":
+        headings, *rows = ([row[index] for index in columns] for row in [self.headings, *self.rows])
+        return Grid(headings, [self.numeric[index] for index in columns], rows)
 
 
 def to_grid(table: Table, *, limit: int | None = None) -> Grid:
@@ -103,23 +92,3 @@ def _column(table: Table, frame: pd.DataFrame, name: str) -> list[str]:
         cell if pd.isna(start) or pd.isna(stop) else f"{cell} [{_cell(start, spec)}, {_cell(stop, spec)}]"
         for cell, start, stop in zip(cells, low, high, strict=True)
     ]
-
-
-def _latex(text: str) -> str:
-    return " ".join(printable(text).split()).translate(_LATEX)
-
-
-def to_latex(table: Table, label: str) -> str:
-    """A `table` with booktabs rules, or a `longtable` when it would not fit on a page."""
-    grid = to_grid(table)
-    head, *body = (" & ".join(map(_latex, row)) + r" \\" for row in [grid.headings, *grid.rows])
-    align = "".join("r" if numeric else "l" for numeric in grid.numeric)
-    caption = rf"\caption{{{_latex(f'{table.caption} {table.note}')}}}\label{{tab:{label}}}"
-    top = [r"\toprule", head, r"\midrule"]
-    if len(body) > _ROWS_A_PAGE:
-        start = [r"\begingroup\footnotesize", rf"\begin{{longtable}}{{{align}}}", caption + r" \\"]
-        lines = [*start, *top, r"\endfirsthead", *top, r"\endhead", *body, r"\bottomrule", r"\end{longtable}\endgroup"]
-    else:
-        start = [r"\begin{table}\centering\footnotesize", caption, rf"\begin{{tabular}}{{{align}}}"]
-        lines = [*start, *top, *body, r"\bottomrule", r"\end{tabular}", r"\end{table}"]
-    return "\n".join(lines) + "\n"

@@ -1,10 +1,11 @@
-"""The look that all figures share, the interval plot that most of them are, and saving."""
+"""The look that all figures share, and the interval plot that most of them are."""
 
-import io
+import math
 import textwrap
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import groupby, takewhile
 from typing import Any
 
 import matplotlib
@@ -14,7 +15,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.text import Text
 
 from feedback_model.report.render.cells import printable
 
@@ -53,7 +53,8 @@ _STYLE: dict[Any, Any] = {
 def styled() -> Iterator[None]:
     """Draw in the report's style, whatever the user's own. Use as `@styled()` on a function that makes a figure."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", message="Glyph .* missing from")
+        # Matplotlib warns for each character on each draw. `write_page` says it once.
+        warnings.filterwarnings("ignore", message="Glyph .* missing from|Matplotlib currently does not support")
         yield
 
 
@@ -63,18 +64,58 @@ def new_figure(height: float, *, rows: int = 1, columns: int = 1, **options: Any
     return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 
 
+def new_panels(count: int, *, columns: int = 3, height: float = 2.1, **options: Any) -> tuple[Figure, list[Axes]]:
+    """Exactly `count` panels, each `height` inches high, in rows that are all full: a shorter row has wider panels."""
+    rows = np.array_split(np.arange(count), math.ceil(count / columns))
+    cells = math.lcm(*map(len, rows))
+    figure = Figure(figsize=(WIDTH, 0.5 + height * len(rows)), layout="constrained")
+    panels = figure.subplot_mosaic([np.repeat(row, cells // len(row)).tolist() for row in rows], **options)
+    return figure, [panels[index] for index in range(count)]
+
+
 def color(index: int) -> str:
     return COLORS[index % len(COLORS)]
 
 
 def fit(text: object, width: int = 44, lines: int = 2) -> str:
     """Wrap a label, and cut one that would crowd out the plot."""
-    return "\n".join(textwrap.wrap(printable(str(text)), width, max_lines=lines, placeholder="…"))
+    wrapped = textwrap.wrap(printable(str(text)), width)
+    if len(wrapped) > lines:
+        wrapped[lines - 1 :] = [wrapped[lines - 1][: width - 1] + "…"]
+    return "\n".join(wrapped)
+
+
+def _told_apart(text: str, alike: set[str], kept: int) -> str:
+    """The start of a name, and the places at which it parts from each of the others."""
+    shown = set(range(kept))
+    for other in alike - {text}:
+        place = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(text, other, strict=False))))
+        shown.update(range(place - kept, place + kept))
+    runs = groupby(enumerate(text), key=lambda item: item[0] in shown)
+    return "".join("".join(character for _, character in run) if keep else "…" for keep, run in runs)
+
+
+def fit_all(names: Iterable[object], width: int = 44, lines: int = 2) -> list[str]:
+    """`fit` each name. Names that would then read alike keep the parts that differ.
+
+    >>> fit_all(["counselor-bot-with-memory-v1", "counselor-bot-with-memory-v2"], 16, 1)
+    ['coun…ry-v1', 'coun…ry-v2']
+    """
+    texts = [" ".join(str(name).split()) for name in names]
+    alike: dict[str, set[str]] = {}
+    for text in texts:
+        alike.setdefault(fit(text, width, lines), set()).add(text)
+    labels = {
+        text: label if len(group) == 1 else fit(_told_apart(text, group, width // 4), width, len(text))
+        for label, group in alike.items()
+        for text in group
+    }
+    return [labels[text] for text in texts]
 
 
 def add_legend(figure: Figure, handles: Mapping[str, Any]) -> None:
     # Matplotlib hides a label that starts with an underscore.
-    labels = [" " + fit(name, 34) for name in handles]
+    labels = [" " + label for label in fit_all(handles, 34)]
     figure.legend(list(handles.values()), labels, loc="outside upper center", ncols=min(len(labels), 3))
 
 
@@ -97,7 +138,7 @@ def draw_intervals(
         low, high, value = (part[column].astype(float) for column in ("low", "high", "value"))
         axes.hlines(y, low, high, color=color(index), linewidth=1.6)
         (handles[name],) = axes.plot(value, y, MARKERS[index % len(MARKERS)], color=color(index), markersize=5)
-    axes.set_yticks(range(len(labels)), [fit(label) for label in labels])
+    axes.set_yticks(range(len(labels)), fit_all(labels))
     axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
@@ -124,16 +165,3 @@ def interval_plot(
     if "series" in frame and handles:
         add_legend(figure, handles)
     return figure
-
-
-@styled()
-def render(figure: Figure) -> tuple[bytes, bytes]:
-    """The figure as SVG and as PNG, with no date in either."""
-    for text in figure.findobj(Text):
-        text.set_parse_math(False)
-    svg, png = io.BytesIO(), io.BytesIO()
-    figure.savefig(png, format="png", dpi=200, metadata={"Software": None})
-    # Laying out is half of the time, and once is enough.
-    figure.set_layout_engine("none")
-    figure.savefig(svg, format="svg", dpi=150, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return printable(svg.getvalue().decode()).encode(), png.getvalue()

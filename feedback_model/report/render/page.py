@@ -1,14 +1,17 @@
 """What a page is made of. `report`, `audit` and `study` each build a `Page`, and `writing.write_page` writes it.
 
-Every string is plain text: each output format escapes it.
+Every string is plain text: each output format escapes it, and the page links the terms in it to their definitions.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import groupby
 from typing import Any, TypeAlias
 
 import matplotlib.figure
 import pandas as pd
+
+from feedback_model.report.render.glossary import Term
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,29 @@ class Caution:
     """A warning that the reader must not miss."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """A caveat in small print, beside what it qualifies."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A real reply, after the seeker's `prompt`. `marks` are ranges of its characters to highlight."""
+
+    text: str
+    source: str = ""
+    prompt: str = ""
+    marks: Sequence[tuple[int, int]] = ()
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The text in order, each piece with whether it is marked."""
+        marked = {index for start, stop in self.marks for index in range(start, stop)}
+        runs = groupby(enumerate(self.text), key=lambda item: item[0] in marked)
+        return [("".join(character for _, character in run), inside) for inside, run in runs]
 
 
 @dataclass(frozen=True)
@@ -42,7 +68,7 @@ class Verbatim:
 
 @dataclass(frozen=True)
 class Table:
-    """A table on the page, in `tables/<name>.tex`, and whole and unrounded in `tables/<name>.csv`.
+    """A table on the page, in `tables/<name>.tex` and the Word file, and whole and unrounded in `tables/<name>.csv`.
 
     columns: the columns to show, in order, with their headings (default: all, under their own names).
     intervals: a column to the two columns that are printed after it in brackets.
@@ -63,12 +89,16 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """A figure on the page and in `figures/<name>.svg` and `.png`. `alt` defaults to the caption."""
+    """A figure on the page and in `figures/<name>.svg` and `.png`. `alt` defaults to the caption.
+
+    stack: whether a phone gets a narrow copy with the panels in one column. If not, the figure scrolls sideways.
+    """
 
     name: str
     figure: matplotlib.figure.Figure
     caption: str
     alt: str = ""
+    stack: bool = True
 
 
 @dataclass(frozen=True)
@@ -87,7 +117,7 @@ class Widget:
     data: Mapping[str, Any]
 
 
-Block: TypeAlias = Paragraph | Caution | Heading | Bullets | Verbatim | Table | Figure | Details | Widget
+Block: TypeAlias = Paragraph | Caution | Note | Quote | Heading | Bullets | Verbatim | Table | Figure | Details | Widget
 
 
 @dataclass
@@ -98,19 +128,25 @@ class Section:
 
 @dataclass
 class Page:
-    """`answers` are the first screen: a question to one answer or several. `summary` becomes `summary.json`."""
+    """`answers` are the first screen: a question to one answer or several. `summary` becomes `summary.json`.
+
+    asides: for a question, what stands under its answer, such as an example or a caveat.
+    terms: definitions beyond those that every page has, such as a model's cues.
+    """
 
     title: str
     _: KW_ONLY
     subtitle: str = ""
     answers: dict[str, str | list[str]] = field(default_factory=dict)
+    asides: dict[str, list[Block]] = field(default_factory=dict)
     sections: list[Section] = field(default_factory=list)
+    terms: Sequence[Term] = ()
     summary: dict[str, Any] = field(default_factory=dict)
 
     def blocks(self) -> Iterator[Block]:
         """Every block in reading order, folded ones too."""
-        for section in self.sections:
-            yield from _walk(section.blocks)
+        for blocks in (*self.asides.values(), *(section.blocks for section in self.sections)):
+            yield from _walk(blocks)
 
 
 def _walk(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -2,6 +2,7 @@
 
 from feedback_model.analysis.findings import Findings
 from feedback_model.report.render.cells import count
+from feedback_model.report.render.glossary import cue_terms
 from feedback_model.report.render.page import Page
 from feedback_model.report.standard.comparisons import comparison_section
 from feedback_model.report.standard.cues import cue_section
@@ -40,6 +41,7 @@ def build_page(findings: Findings, *, inputs: Inputs = ()) -> Page:
             accuracy_section(findings),
             methods_section(findings, inputs),
         ],
+        terms=cue_terms(findings.model.catalogue),
         summary={
             "answers": answers,
             **findings.summary(),

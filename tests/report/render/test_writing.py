@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from feedback_model.errors import InputError
-from feedback_model.report.render.cells import number, to_grid, to_latex
+from feedback_model.report.render.cells import number, to_grid
 from feedback_model.report.render.drawing import interval_plot
+from feedback_model.report.render.latex import to_latex
 from feedback_model.report.render.page import Details, Figure, Page, Paragraph, Section, Table
 from feedback_model.report.render.writing import write_page
 
@@ -36,7 +37,14 @@ def written(tmp_path_factory):
 def test_every_exhibit_has_its_files_under_a_safe_distinct_name(written):
     tables = [f"tables/{name}.{kind}" for name in ("odd-name", "odd-name-2") for kind in ("csv", "tex")]
     figures = ["figures/odd-name.svg", "figures/odd-name.png"]
-    assert set(contents(written)) == {".feedback-model.json", "report.html", "summary.json", *tables, *figures}
+    assert set(contents(written)) == {
+        ".feedback-model.json",
+        "report.html",
+        "summary.json",
+        "tables/tables.docx",
+        *tables,
+        *figures,
+    }
 
 
 def test_text_stays_text_in_every_format(written):
