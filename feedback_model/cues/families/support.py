@@ -52,7 +52,7 @@ CUES = (
     rate(
         "hedge",
         "Tentative words",
-        "Softeners such as maybe and I think",
+        "Words for likelihood, seeming, conditions and approximation, such as maybe, if and a bit",
         family="support",
         input=True,
         more="Be tentative.",
