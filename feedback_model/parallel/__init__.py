@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
+from multiprocessing import current_process
 from typing import Any, Protocol, TypeVar
 
 from feedback_model.errors import InputError
@@ -33,7 +34,7 @@ def map_batches(
 ) -> Generator[Result, None, None]:
     """Yield `function(shared, batch)` for each batch, in order, reading only a few batches ahead.
 
-    `shared` reaches each worker once. It must hold all that `function` needs, because a worker may be a fresh
+    `shared` reaches each worker once. It must hold all that `function` needs, because a worker is a fresh
     interpreter. `jobs` is the number of local processes; `scheduler`, the address of a Dask scheduler, overrides it.
     An error in a worker is raised here with its own type. Workers stop when the iterator ends or is closed.
 
@@ -44,7 +45,8 @@ def map_batches(
         raise InputError(f"jobs is {jobs}", fix="Give the number of worker processes: 1 or more.")
     if scheduler is not None:
         return _on_cluster(function, iter(batches), shared, scheduler)
-    if jobs > 1:
+    # A worker of the user's own multiprocessing.Pool may not have children.
+    if jobs > 1 and not current_process().daemon:
         return _in_processes(function, iter(batches), shared, jobs)
     return (function(shared, batch) for batch in batches)
 

@@ -15,11 +15,10 @@ import termios
 from contextlib import contextmanager, suppress
 
 import pandas as pd
-import psutil
 import pytest
 
 from tests.parallel.dask_cluster import loopback_cluster
-from tests.parallel.support import has_ended, wait_until
+from tests.parallel.support import has_ended, wait_until, workers_of
 
 WORDS = "I you feel worried about the exam ? sorry that sounds hard . what happened my sister never calls try rest"
 PROGRAM = [sys.executable, "-m", "feedback_model"]
@@ -130,7 +129,7 @@ def test_being_cut_short_leaves_nothing_behind(archive, out, event, jobs, messag
     with held_up(archive, out, "--jobs", str(jobs), seconds=600) as (process, markers):
         wait_until(lambda: len(list(markers.iterdir())) == jobs or process.poll() is not None)
         assert process.poll() is None, process.stderr.read()
-        workers = psutil.Process(process.pid).children(recursive=True)
+        workers = workers_of(process.pid)
         if event == "ctrl-c":
             os.killpg(process.pid, signal.SIGINT)
         elif event == "terminate":

@@ -20,6 +20,11 @@ def wait_until(condition, seconds=120):
     return value
 
 
+def workers_of(parent):
+    """Without the processes that only keep track of semaphores."""
+    return [child for child in psutil.Process(parent).children() if "popen_loky" in " ".join(child.cmdline())]
+
+
 def has_ended(process):
     try:
         return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
