@@ -1,11 +1,10 @@
 """The entry point: builds the parser, runs one command, and turns errors into messages and exit statuses.
 
-To add a command, give a module in this folder a `register(commands)` function and list it in `GROUPS`. Import
-anything heavy inside the function that runs the command, so that `--help` stays quick.
+To add a command, give a module in this folder a `register(commands)` function and list it in `GROUPS`. The function
+that runs it may return an exit status. Import anything heavy inside that function, so that `--help` stays quick.
 """
 
 import argparse
-import atexit
 import gc
 import logging
 import os
@@ -46,7 +45,10 @@ def _fail(message: str, status: int) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command line. Returns 0 when done, 2 for bad input or usage, and 1 for anything else."""
+    """Run the command line.
+
+    Returns 0 when done, 2 for bad input or usage, 3 when a rule of `check` failed, and 1 for anything else.
+    """
     args = build_parser().parse_args(argv)
     handler, level = logging.StreamHandler(sys.stderr), logger.level
     logger.addHandler(handler)
@@ -54,17 +56,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     # `kill` cleans up as Ctrl-C does.
     on_main_thread = threading.current_thread() is threading.main_thread()
     on_terminate = signal.signal(signal.SIGTERM, _interrupt) if on_main_thread else None
-    # Imports and messages are many small objects without cycles. Searching them, also at exit, is wasted time.
+    # Imports and messages are many small objects without cycles. Searching them is wasted time.
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     try:
-        args.run(args)
+        status = args.run(args)
         sys.stdout.flush()
+        return status or 0
     except InputError as error:
-        return _fail(f"error: {error}", 2)
+        return _fail(f"error: {error.message}", 2)
     except FeedbackModelError as error:
-        return _fail(f"error: {error}", 1)
+        return _fail(f"error: {error.message}", 1)
     except BrokenPipeError:
         # The reader, such as `head`, has all that it wants. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
