@@ -61,7 +61,7 @@ def reader_baseline(
 ) -> pd.DataFrame:
     """The table of `appraise` with each text's first reader in the LLM's place, to be compared with the others."""
     situations = read_situations(inputs, readers=readers, options=options)
-    if not any(column.startswith("readers_") for column in situations):
+    if not any(column.startswith("readers_") for column in situations.columns):
         raise InputError("there are no readers' ratings", fix="Give them with --readers FILE.")
     return hold_out_reader(_sample(situations, limit, seed))
 

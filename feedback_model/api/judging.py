@@ -115,7 +115,7 @@ def summarize_judgements(judgements: Inputs, *, seed: int = 0) -> dict[str, Judg
     Several judges are averaged within each conversation and skill.
     """
     rubrics = read_judgements(judgements).groupby("rubric", sort=False)
-    return {name: summarize(rows, seed=seed) for name, rows in rubrics}
+    return {str(name): summarize(rows, seed=seed) for name, rows in rubrics}
 
 
 def measure_agreement(

@@ -1,4 +1,7 @@
-"""Fetch public corpora from their pinned commits. Nothing is fetched unless the user asks."""
+"""Fetch public corpora from their pinned commits. Nothing is fetched unless the user asks.
+
+pooch is not used: it cannot check ESConv, of which only Git's blob checksum is known, nor cap a download's size.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence

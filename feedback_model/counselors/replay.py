@@ -36,7 +36,7 @@ def replay_turns(turns: Sequence[Turn], counselor: Counselor, *, system: str | N
             )
     table = pd.DataFrame(rows, columns=list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)])))
     # Without this, one row that lacks a count would turn the whole column into decimals.
-    whole = [name for name in table if all(type(row.get(name, 0)) is int for row in rows)]
+    whole = [name for name in table.columns if all(type(row.get(name, 0)) is int for row in rows)]
     return table.astype(dict.fromkeys(whole, "Int64")).astype({"turn": "int64"})
 
 

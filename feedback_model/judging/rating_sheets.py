@@ -117,7 +117,7 @@ def _check_paths(out: Path, key: Path) -> None:
     check_out(key)
     if out.is_file() and out.stat().st_size:
         old = read_sheet(out)
-        filled = old[[name for name in old if name != "item" and not name.startswith("conversation")]] != ""
+        filled = old[[name for name in old.columns if name != "item" and not name.startswith("conversation")]] != ""
         if "item" not in old or filled.to_numpy().any():
             raise InputError("this holds ratings or other data", file=out, fix="Export to another name.")
 
@@ -139,7 +139,7 @@ def _write_xlsx(sheet: pd.DataFrame, out: Path) -> None:
 
     book = Workbook()
     page = book.active
-    for row in [sheet.columns, *sheet.itertuples(index=False)]:
+    for row in [sheet.columns.tolist(), *sheet.to_numpy().tolist()]:
         page.append([cell or None for cell in row])
     for column in page.columns:
         page.column_dimensions[column[0].column_letter].width = 80 if column[0].value.startswith("conversation") else 20

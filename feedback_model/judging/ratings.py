@@ -126,8 +126,8 @@ def _plain(sheet: Sheet) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
     items = pd.DataFrame({"conversation_id": sheet.ids(column, unique=False), "other": ""})
     items["system"] = sheet.cells.get(sheet.find("system"), "")
     values = {}
-    for name, cells in sheet.cells.drop(columns=column).items():
-        if not _NOT_SKILLS.fullmatch(name) and cells.map(_is_number).astype(float).mean() > 0.5:
+    for name in sheet.cells.columns.drop(column):
+        if not _NOT_SKILLS.fullmatch(name) and sheet.cells[name].map(_is_number).astype(float).mean() > 0.5:
             values[re.sub(r"\W+", "_", name.split("(")[0].strip().lower())] = _points(sheet, name, (-100, 100))
     if not values:
         raise InputError("no column holds ratings", file=sheet.file, fix="Give each skill a column of whole numbers.")

@@ -35,7 +35,7 @@ def _judgements(sheet: Sheet) -> list[pd.DataFrame]:
     # A caller may have joined the tables of several rubrics.
     pairwise = sheet.cells.get("system_a", pd.Series("", index=sheet.cells.index)) != ""
     parts = [(Sheet(cells, sheet.name, sheet.file), kind) for kind, cells in sheet.cells.groupby(pairwise.to_numpy())]
-    return [_of_one_kind(part, pairwise=kind) for part, kind in parts]
+    return [_of_one_kind(part, pairwise=bool(kind)) for part, kind in parts]
 
 
 def _of_one_kind(sheet: Sheet, *, pairwise: bool) -> pd.DataFrame:
@@ -69,7 +69,7 @@ def _appraisals(sheet: Sheet) -> pd.DataFrame:
     sheet = Sheet(sheet.cells.rename(columns=columns), sheet.name, sheet.file)
     sheet.refuse(~sheet.cells["view"].isin(VIEWS), "view", "is unknown", f"Use {' or '.join(VIEWS)}.")
     values = {}
-    for column in sheet.cells:
+    for column in sheet.cells.columns:
         if column in ("emotion", "own_emotion"):
             values[column] = sheet.cells[column].replace("", np.nan)
         elif column.removeprefix("own_") in RATED:

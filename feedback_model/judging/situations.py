@@ -116,5 +116,5 @@ def _with_readers(table: pd.DataFrame, sheets: list[Sheet]) -> pd.DataFrame:
         raise InputError("no id here is one of the texts'", file=sheets[0].file, fix="Use the same ids in both files.")
     if not matched.all():
         warn(f"Left out {(~matched).sum():,} readers' ratings of texts that are not in the input.")
-    joined = ratings[matched].map(as_text).groupby(level=0).agg(lambda cells: ";".join(cells.tolist()))
+    joined = ratings[matched].map(as_text).groupby(level=0).agg(";".join)
     return table.join(joined.add_prefix("readers_"), on="conversation_id")

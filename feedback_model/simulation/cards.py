@@ -70,7 +70,7 @@ def _from_sheet(sheet: Sheet) -> pd.DataFrame | None:
             {"role_id": sheet.ids(sheet.find_id()), "source": "esc-eval", "drawn_from": cells.get("source", "")}
         )
     elif column := sheet.find("situation"):
-        records = cells.rename(columns={column: "situation"}).to_dict("records")
+        records: list[dict[Any, Any]] = cells.rename(columns={column: "situation"}).to_dict("records")
         return _from_situations(list(zip(sheet.ids(sheet.find_id("role_id")), records, strict=True)), sheet.file)
     else:
         return None

@@ -63,7 +63,7 @@ def open_sessions(roles: pd.DataFrame, *, seeker: str) -> list[Session]:
     ]
 
 
-def _group(role: Mapping[str, Any]) -> dict[str, str]:
+def _group(role: Mapping[Any, Any]) -> dict[str, str]:
     return {"stressor_group": role["stressor_group"]} if role.get("stressor_group") else {}
 
 
