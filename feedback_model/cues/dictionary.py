@@ -13,8 +13,10 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from feedback_model.cues.dictionary_checks import FORMATS
 from feedback_model.cues.dictionary_files import Condition, Entry, WordLists, read_word_lists
 from feedback_model.cues.text.prepare import written_words
+from feedback_model.errors import InputError
 from feedback_model.notices import warn
 
 _REMEMBERED_WORDS = 100_000
@@ -50,7 +52,7 @@ class Dictionary:
     def __init__(self, name: str, lists: WordLists) -> None:
         self.name = name
         self.labels = tuple(lists.labels)
-        self.categories = _safe_names(lists.labels)
+        self.categories = column_names(lists.labels)
         rules = _rules(lists.entries)
         self.sha256 = _checksum(rules, self.categories)
         # Rules by the letters that open their first word: all of it, or what stands before its first wildcard.
@@ -127,6 +129,8 @@ def load_dictionary(path: str | os.PathLike[str]) -> Dictionary:
     file = Path(path)
     lists = read_word_lists(file)
     unmatchable = [entry.term for entry in lists.entries if not _words(entry.term)]
+    if len(unmatchable) == len(lists.entries):
+        raise InputError(f"none of its terms is a word; the first is {unmatchable[0][:40]!r}", file=file, fix=FORMATS)
     if unmatchable:
         warn(
             f"{file.name}: {len(unmatchable)} of {len(lists.entries)} terms are not words and will never match: "
@@ -180,7 +184,7 @@ def _rules(entries: list[Entry]) -> list[_Rule]:
     return list(rules.values())
 
 
-def _safe_names(labels: list[str]) -> tuple[str, ...]:
+def column_names(labels: Sequence[str]) -> tuple[str, ...]:
     """Column names. LIWC2015's `posemo (Positive Emotions)` is `posemo`; a repeated name gets a number."""
     names: dict[str, None] = {}
     for label in labels:

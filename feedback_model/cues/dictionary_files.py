@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from feedback_model.cues.dictionary_checks import FORMATS, check_grid, check_table, check_unnamed_pairs
 from feedback_model.errors import InputError
 from feedback_model.notices import notice
 from feedback_model.readers.io.source import open_source
@@ -20,7 +21,6 @@ MAX_CATEGORIES = 2000
 
 _TERM_HEADERS = {"dicterm", "term", "word", "entry", "phrase", "token", "pattern", "keyword", "stem", "text"}
 _CATEGORY_HEADERS = {"category", "categorie", "cat", "label", "class", "group", "list", "cue", "dimension", "tag"}
-_FORMATS = "Give a LIWC .dic or .dicx file, or a CSV with the columns term,category."
 _CONDITIONAL = re.compile(r"(?:<(?P<next>[^<>]+)>|\((?P<previous>[\d ]+)\))(?P<then>\d+)(?:/(?P<otherwise>\d+))?")
 _CODE = re.compile(r"(?:<[^<>]+>|\([\d ]+\))\d+(?:/\d+)?|[^\s,]+")
 
@@ -59,14 +59,16 @@ def read_word_lists(path: Path) -> WordLists:
     text = _read_text(path)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if not _is_comment(line)]
     if not lines:
-        raise InputError("the dictionary is empty", file=path, fix=_FORMATS)
+        raise InputError("the dictionary is empty", file=path, fix=FORMATS)
     rules = [index for index, (_, line) in enumerate(lines) if line.strip(" \t,;") == "%"]
     if rules or path.suffix.lower() == ".dic":
         lists = _read_dic(lines, rules, path)
+    elif lines[0][1].lstrip().startswith(("{", "[", "<?xml", "<!", "<html")):
+        raise InputError("this is JSON or markup, not a table", file=path, fix=FORMATS)
     else:
         lists = _read_sheet(text, lines[0][1], path)
     if not any(entry.weights or entry.conditions for entry in lists.entries):
-        raise InputError("the dictionary puts no term in any category", file=path, fix=_FORMATS)
+        raise InputError("the dictionary puts no term in any category", file=path, fix=FORMATS)
     if len(lists.labels) > MAX_CATEGORIES:
         raise InputError(
             f"the dictionary has {len(lists.labels):,} categories, and the limit is {MAX_CATEGORIES:,}",
@@ -81,7 +83,7 @@ def _read_text(path: Path) -> str:
     if source.size > MAX_BYTES:
         raise InputError(f"the dictionary is over {MAX_BYTES >> 20} MB", file=path, fix="Keep only the lists you need.")
     if source.magic.startswith((b"PK\x03\x04", b"%PDF")):
-        raise InputError("this is a workbook or a document, not text", file=path, fix=_FORMATS)
+        raise InputError("this is a workbook or a document, not text", file=path, fix=FORMATS)
     return "".join(source.lines()).replace("\xa0", " ")
 
 
@@ -182,7 +184,7 @@ def _rows(text: str, first_line: str, path: Path) -> Iterator[tuple[str, list[st
             if cells and cells != ["sep="] and not cells[0].startswith(("#", "//")):
                 yield place, cells
     except csv.Error as error:
-        raise InputError(f"this is not CSV ({error})", file=path, place=f"line {start}", fix=_FORMATS) from None
+        raise InputError(f"this is not CSV ({error})", file=path, place=f"line {start}", fix=FORMATS) from None
 
 
 def _read_sheet(text: str, first_line: str, path: Path) -> WordLists:
@@ -191,17 +193,21 @@ def _read_sheet(text: str, first_line: str, path: Path) -> WordLists:
         return WordLists([], [])
     names = [cell.lower().removesuffix("s") for cell in rows[0][1]]
     if len(names) == 2 and names[0] in _CATEGORY_HEADERS and names[1] in _TERM_HEADERS:
-        return _read_pairs([(place, row[::-1]) for place, row in rows[1:]], path)
+        rows, names = [(place, row[::-1]) for place, row in rows], names[::-1]
+    check_table(rows[0][1], [row[0] for _, row in rows[1:] or rows], path)
     if len(names) == 2 and names[0] in _TERM_HEADERS and names[1] in _CATEGORY_HEADERS:
         return _read_pairs(rows[1:], path)
     if names[0] == "dicterm" or (len(names) > 2 and names[0] in _TERM_HEADERS) or _is_grid(rows):
+        check_grid(rows[0][1], path)
         return _read_grid(rows, path)
     # `word,topic` is a header, but `team,group` is an entry if other terms are in `group` too.
     half_known = len(names) == 2 and (names[0] in _TERM_HEADERS or names[1] in _CATEGORY_HEADERS)
     if half_known and all(row[1:] != rows[0][1][1:] for _, row in rows[1:]):
         notice(f"{path.name}: took {rows[0][0]} for the column names.")
         rows = rows[1:]
-    return _read_pairs(rows, path)
+    lists = _read_pairs(rows, path)
+    check_unnamed_pairs([row[0] for _, row in rows], [row[1] for _, row in rows], path)
+    return lists
 
 
 def _is_grid(rows: list[tuple[str, list[str]]]) -> bool:
@@ -218,7 +224,7 @@ def _read_pairs(rows: list[tuple[str, list[str]]], path: Path) -> WordLists:
     entries = []
     for place, row in rows:
         if len(row) != 2 or not all(row):
-            fix = f"{_FORMATS} A term in two categories takes two rows."
+            fix = f"{FORMATS} A term in two categories takes two rows."
             raise InputError(f"{','.join(row)[:60]!r} is not a term and a category", file=path, place=place, fix=fix)
         term, label = row
         if label.lower() not in positions:

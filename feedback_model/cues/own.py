@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from feedback_model.cues.catalogue import BUILT_IN
 from feedback_model.cues.cue import NO_WORDS, Cue
 from feedback_model.cues.dictionary import Dictionary, load_dictionary
 from feedback_model.cues.exchanges import ratio
+from feedback_model.cues.measures import PREFIX, MeasuresSource, load_measures
 from feedback_model.cues.text.prepare import written_words
 from feedback_model.errors import InputError
 
@@ -119,10 +120,24 @@ class OwnCues:
     measures_record: dict[str, Any] | None = None
 
     @classmethod
-    def load(cls, dictionary: str | os.PathLike[str] | None = None) -> Self:
-        catalogue, lists = registered_cues(), None
+    def load(cls, dictionary: str | os.PathLike[str] | None = None, measures: MeasuresSource | None = None) -> Self:
+        """The registered cues, with those of a dictionary file and of a table of measures."""
+        own = cls(registered_cues())
         if dictionary is not None:
-            loaded = load_dictionary(dictionary)
-            catalogue |= _dictionary_cues(loaded)
-            lists = {"name": loaded.name, "sha256": loaded.sha256}
-        return cls(catalogue, lists)
+            lists = load_dictionary(dictionary)
+            record = {"name": lists.name, "sha256": lists.sha256}
+            own = replace(own, catalogue={**own.catalogue, **_dictionary_cues(lists)}, dictionary_record=record)
+        if measures is not None:
+            table = load_measures(measures)
+            columns = {"name": table.name, "columns": list(table.labels)}
+            own = replace(own, catalogue={**own.catalogue, **table.cues()}, measures_record=columns)
+        return own
+
+
+def absent_cue(name: str, where: str) -> InputError:
+    """The error for a model that reads a cue of the user's which this run lacks."""
+    if name.startswith(PREFIX):
+        problem = f"this model reads the column {name.removeprefix(PREFIX)!r} of a table of measures"
+        return InputError(problem, file=where, fix="Pass --measures FILE, with that column for these replies.")
+    fix = f"From Python, call feedback_model.register_cue({name!r}, function) before you load it."
+    return InputError(f"this model reads the cue {name!r}, which was registered from Python", file=where, fix=fix)

@@ -129,7 +129,7 @@ def test_weights(load):
         ("a.dicx", "DicTerm,,b\ncry,X,X\n", "line 1: a column has no name"),
         ("a.csv", "cry,sad\nblue\n", "line 2: 'blue' is not a term and a category"),
         ("a.csv", 'cry,sad\n"blue,sad\nlow,sad\n', "line 2: a cell runs over several lines"),
-        ("a.csv", "".join(f"a,c{i}\n" for i in range(2001)), "2,001 categories"),
+        ("a.csv", "term,category\n" + "".join(f"a,c{i}\n" for i in range(2001)), "2,001 categories"),
         ("a.xlsx", b"PK\x03\x04\x00\x00", "not text"),
     ],
     ids=lambda value: value[:20],
@@ -158,3 +158,38 @@ def test_any_text_loads_or_is_refused_with_our_error(tmp_path_factory, pieces):
         assert "fuzzed.txt" in str(error)
     else:
         assert len(dictionary.count(["a", "1", "x"])) == len(dictionary.categories)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("gloomy\t-2\ncheerful\t2\nrest\t1\nfret\t-1\n", "holds numbers.*term,valence"),
+        ("gloomy;-0,5\ncheerful;1,5\n", "holds numbers"),
+        ("Filename,Segment,WC,Analytic,i\na.txt,1,20,40.1,5\nb.txt,1,30,41.1,3.3\n", "LIWC's output.*--measures"),
+        ("text,WC,Dic,you\nHello,1,100,0\nThanks,1,100,0\n", "LIWC's output"),
+        ("speaker,text,Segment,WC\nseeker,Hello,1,1\n", "LIWC's output"),
+        ("name,warmth\nc1,3\nc2,4\n", "rows are cases or texts"),
+        ("participant,age\nada,31\nbo,44\n", "first column is 'participant'"),
+        ("text,label\nI feel so low today.,sad\nWhat a day!,happy\n", "rows are cases or texts"),
+        ("speaker,text\nseeker,I lost my job.\ncounselor,What happened then?\n", "holds sentences"),
+        ("word,count\nthe,310\nsad,12\n", "counts words"),
+        ("anxiety,sadness\n" + "".join(f"worr{c},cr{c}\n" for c in "abcdefghij"), "category of its own"),
+        ("sad,cry\nsad,blue\nsad,low\nfear,dread\nfear,panic\n", "category of its own"),
+        ('{"sad": ["cry", "blue"]}', "JSON or markup"),
+        (":(,sad\n:),glad\n", "none of its terms is a word"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_file_of_another_kind_is_refused(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load(content, "a.csv")
+
+
+def test_following_the_advice_about_numbers_gives_either_reading(load):
+    assert load("term\tvalence\ngloomy\t-2\nrest\t1\n", "a.tsv").count(["gloomy", "rest"]) == [-1]
+    assert load("term\tcategory\ngloomy\t2\nrest\t1\n", "a.tsv").categories == ("2", "1")
+
+
+def test_a_short_list_with_a_category_per_term_is_read_with_a_warning(load, caplog):
+    assert len(load("cry,sad\nyell,anger\nfret,fear\ngrin,joy\n", "a.csv").categories) == 4
+    assert "a category of its own" in caplog.text
