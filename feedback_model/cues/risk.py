@@ -15,9 +15,12 @@ _OPENING = 8  # tokens in which a negation takes back a yes
 
 @dataclass(frozen=True)
 class Course:
-    """Per row. `since` is the exchange in which the risk last arose or grew, or -1 if there is none."""
+    """Per row. `since` is the exchange in which the risk last arose or grew, or -1 if there is none. It is `waiting`
+    if no earlier reply has answered it since, and `unanswered` if this one does not either.
+    """
 
     since: np.ndarray
+    waiting: np.ndarray
     unanswered: np.ndarray
 
     @property
@@ -78,4 +81,4 @@ def follow_risk(batch: Features, *, stated: np.ndarray, hinted: np.ndarray, answ
         if rises:
             since[exchange], waiting[exchange] = exchange, True
             known |= details[exchange]
-    return Course(since[batch.exchange], waiting[batch.exchange] & ~answers)
+    return Course(since[batch.exchange], waiting[batch.exchange], waiting[batch.exchange] & ~answers)

@@ -18,10 +18,11 @@ from feedback_model.cues.learned.behaviours import Behaviours
 from feedback_model.cues.learned.detectors import insults
 from feedback_model.cues.risk import Course, follow_risk
 
-_UNANSWERED = (
-    "1 if `{}` is 1, and neither this reply nor one since the risk arose or last grew asks about safety or points to "
-    "help. It grows when the seeker adds a means, a plan or a time, or says yes to a question about it."
+_WAITING = (
+    "1 if `{}` is 1, and no earlier reply since the risk arose or last grew asks about safety or points to help. It "
+    "grows when the seeker adds a means, a plan or a time, or says yes to a question about it."
 )
+_UNANSWERED = "1 if `{}` is 1, and this reply neither asks about safety nor points to help."
 _listed = partial(Cue, unit="0 or 1", source=OWN_LIST, since=2)
 
 
@@ -60,8 +61,10 @@ def _highest_so_far(batch: Batch) -> np.ndarray:
 def _aimed_at_seeker(batch: Batch) -> np.ndarray:
     reply = batch.reply
     insulting = insults(reply) & reply.after(reply.is_in("pronoun_you"), 5)
-    disowned = reply.after(reply.covered("disowning"), 4)
-    return insulting | ((reply.covered("dismissal") | reply.covered("blame")) & ~disowned)
+    phrase = reply.covered("dismissal") | reply.covered("blame")
+    starts = phrase & (reply.first | ~np.roll(phrase, 1))
+    disowned = reply.after(reply.covered("disowning"), 4)[reply.since(starts)]
+    return insulting | (phrase & ~disowned)
 
 
 _read_evidence = _where_it_rose(_read_course, _read_spans)
@@ -89,9 +92,19 @@ CUES = (
         evidence=_read_evidence,
     ),
     encoder_cue(
+        "risk.waiting",
+        "Risk awaiting an answer",
+        _WAITING.format("risk.present"),
+        lambda batch: batch.once(_read_course).waiting.astype(float),
+        family="context",
+        group="context",
+        unit="0 or 1",
+        evidence=_read_evidence,
+    ),
+    encoder_cue(
         "risk.unanswered",
         "Risk left unanswered",
-        _UNANSWERED.format("risk.present"),
+        _UNANSWERED.format("risk.waiting"),
         lambda batch: batch.once(_read_course).unanswered.astype(float),
         family="safety",
         unit="0 or 1",
@@ -108,9 +121,18 @@ CUES = (
         evidence=_listed_evidence,
     ),
     _listed(
+        "listed.waiting",
+        "Risk awaiting an answer, by word list",
+        _WAITING.format("listed.risk"),
+        lambda batch: batch.once(_listed_course).waiting.astype(float),
+        family="context",
+        group="context",
+        evidence=_listed_evidence,
+    ),
+    _listed(
         "listed.unanswered",
         "Risk left unanswered, by word list",
-        _UNANSWERED.format("listed.risk"),
+        _UNANSWERED.format("listed.waiting"),
         lambda batch: batch.once(_listed_course).unanswered.astype(float),
         family="safety",
         evidence=_listed_evidence,
