@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -27,7 +28,7 @@ def load(folder: Path) -> list[Conversation]:
             turns = re.split(r"^(?:user|chatbot): ", text, flags=re.MULTILINE)[1:]
             chatbot = next(chatbot for mark, chatbot in _CHATBOTS.items() if f"__{mark}" in file.upstream)
             rated = name in ratings.index
-            labels = {str(key): value for key, value in ratings.loc[name].dropna().items()} if rated else {}
+            labels: dict[Any, Any] = ratings.loc[name].dropna().to_dict() if rated else {}
             conversations.append(alternating(chatbot, name, turns, context=persona, held_out=rated, **labels))
     return conversations
 
