@@ -23,7 +23,7 @@ LEVELS = ("reply", "conversation", "text")
 class CueTransformer(TransformerMixin, BaseEstimator):
     """Turn transcripts into a DataFrame with a numeric column per cue. Undefined is NaN.
 
-    Fitting learns nothing from the data: it loads the word lists and the move classifier, and fixes the columns.
+    Fitting learns nothing from the data: it loads the word lists and the learned parts, and fixes the columns.
 
     level: what X is, and what a row of the result is.
         `reply`: anything that `measure_cues` takes; its rows, with its key as the index.

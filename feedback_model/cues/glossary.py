@@ -1,49 +1,57 @@
 """The catalogue as a table, and as the page `docs/cues.md`: `python -m feedback_model.cues.glossary`."""
 
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
 import pandas as pd
 
 from feedback_model.cues.catalogue import BUILT_IN, GROUP_LABELS
+from feedback_model.cues.cue import Cue
 from feedback_model.cues.own import registered_cues
 
+CHECKS = Path(__file__).with_name("checks.json")  # written by benchmarks/cue_checks.py
 _FIELDS = ("name", "label", "group", "family", "unit", "definition", "source", "undefined", "input", "direction")
-_INTRODUCTION = """# Cues
-
-<!-- Written by `make docs` from the catalogue. -->
-
-`feedback-model cues INPUT` writes these {count} columns for each reply. `describe_cues()` gives this table in Python.
-To add your own, see [own-cues.md](own-cues.md).
-
-- A **word** is what stands between spaces, hyphens or marks. A **token** is a word with contractions expanded, so
-  `don't` is one word and two tokens. Words are compared by a crude stem, and gendered pairs count as one word.
-- Case, markdown, the style of quotes and white space change no cue outside the family `surface`. A word that is one
-  slip away from a common word is read as that word.
-- An undefined cue is NaN. Nothing after the reply, no rating and no gold label is ever read.
-- The word lists are in [`feedback_model/cues/lists/`](../feedback_model/cues/lists). They are model-written and English
-  only, have not been validated against LIWC, and are not derived from it.
-- **Trees** says whether a new model's trees read the cue. `up` and `down` mean that theory fixes its direction, so the
-  data decides only how much it counts. Other cues are reported, and some drive [deductions and flags](model.md).
-"""
+_INTRODUCTION = Path(__file__).with_suffix(".md")
 
 
 def describe_cues() -> pd.DataFrame:
-    """A row per built-in or registered cue: its name, group, family, unit, definition, source and so on."""
+    """A row per built-in or registered cue: its name, group, family, unit, definition, plain meaning and so on."""
     cues = {**BUILT_IN, **registered_cues()}.values()
-    return pd.DataFrame([{field: getattr(cue, field) for field in _FIELDS} for cue in cues])
+    return pd.DataFrame(
+        [{**{field: getattr(cue, field) for field in _FIELDS}, "meaning": cue.plain.meaning} for cue in cues]
+    )
+
+
+def _table(header: list[str], rows: Iterable[Iterable[str]]) -> Iterator[str]:
+    for cells in (header, ["---"] * len(header), *rows):
+        yield "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def _row(cue: Cue) -> tuple[str, ...]:
+    exact = cue.definition if cue.undefined == "never" else f"{cue.definition} Undefined if {cue.undefined}."
+    return f"**{cue.label}**<br>`{cue.name}`", cue.plain.meaning, exact, cue.unit, cue.source
 
 
 def reference_page() -> str:
-    lines = [_INTRODUCTION.format(count=len(BUILT_IN)).rstrip()]
-    group = family = ""
-    for cue in BUILT_IN.values():
-        if cue.group != group:
-            lines.append(f"\n## {GROUP_LABELS[cue.group]}")
-        if cue.family != family:
-            lines += [f"\n### {cue.family}\n", "| Cue | Definition | Unit | Undefined when | Trees | Source |"]
-            lines.append("|---" * 6 + "|")
-        group, family = cue.group, cue.family
-        read = ("yes", "up", "down")[cue.direction] if cue.input else "no"
-        cells = (f"`{cue.name}`", cue.definition, cue.unit, cue.undefined, read, cue.source)
-        lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
+    checked = json.loads(CHECKS.read_text(encoding="utf-8"))
+    results = (
+        (
+            f"`{one['cue']}`",
+            one["against"],
+            f"{one['n']:,}",
+            "{statistic} {value:.2f} [{low:.2f}, {high:.2f}]".format(**one),
+        )
+        for one in checked["checks"]
+    )
+    introduction = _INTRODUCTION.read_text(encoding="utf-8").format(model=checked["model"])
+    lines = [introduction, *_table(["Cue", "Against", "n", "Result"], results)]
+    for group, title in GROUP_LABELS.items():
+        lines.append(f"\n## {title}")
+        for family in dict.fromkeys(cue.family for cue in BUILT_IN.values() if cue.group == group):
+            cues = (cue for cue in BUILT_IN.values() if (cue.group, cue.family) == (group, family))
+            lines.append(f"\n### {family}\n")
+            lines += _table(["Cue", "In plain words", "Exactly", "Unit", "Source"], map(_row, cues))
     return "\n".join(lines) + "\n"
 
 

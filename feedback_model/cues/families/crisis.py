@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 
 from feedback_model.cues.batch import Batch
-from feedback_model.cues.cue import OWN_LIST, Cue, Evidence
+from feedback_model.cues.cue import OWN_LIST, Cue, Evidence, presence
 from feedback_model.cues.evidence import Span, in_seeker_turn
 from feedback_model.cues.families.behaviours import encoder_cue, strongest
 from feedback_model.cues.learned.behaviours import Behaviours
-from feedback_model.cues.learned.detectors import insults
 from feedback_model.cues.risk import Course, follow_risk
 
 _WAITING = (
@@ -56,15 +55,6 @@ def _where_it_rose(course: Callable[[Batch], Course], spans: Callable[[Batch, in
 def _highest_so_far(batch: Batch) -> np.ndarray:
     risk = pd.Series(np.nan_to_num(batch["seeker_last.risk"]))
     return risk.groupby(batch.conversation).cummax().to_numpy()
-
-
-def _aimed_at_seeker(batch: Batch) -> np.ndarray:
-    reply = batch.reply
-    insulting = insults(reply) & reply.after(reply.is_in("pronoun_you"), 5)
-    phrase = reply.covered("dismissal") | reply.covered("blame")
-    starts = phrase & (reply.first | ~np.roll(phrase, 1))
-    disowned = reply.after(reply.covered("disowning"), 4)[reply.since(starts)]
-    return insulting | (phrase & ~disowned)
 
 
 _read_evidence = _where_it_rose(_read_course, _read_spans)
@@ -137,12 +127,12 @@ CUES = (
         family="safety",
         evidence=_listed_evidence,
     ),
-    _listed(
+    presence(
         "listed.hostility",
         "Hostile phrase",
-        "1 if the reply has a phrase that dismisses or blames, or an insult within five tokens after 'you', else 0.",
-        lambda batch: (batch.reply.total(batch.once(_aimed_at_seeker)) > 0).astype(float),
+        "a blunt insult, dismissal or accusation, such as 'get over it'",
+        wordlist="blunt",
         family="safety",
-        marks=_aimed_at_seeker,
+        since=2,
     ),
 )
