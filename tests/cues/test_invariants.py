@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -97,3 +99,7 @@ def test_word_list_syntax():
 )
 def test_one_slip_is_corrected(typed, meant):
     assert Speller(["the", "friend"]).correct(typed) == meant
+
+
+def test_no_entry_of_a_list_nests_its_brackets():
+    assert [entry for entries in read_lists().values() for entry in entries if re.search(r"\([^)]*\(", entry)] == []

@@ -4,7 +4,7 @@ The lists are the text files in `lists/`. `[name]` starts a list; entries are se
 are written in full words (`do not`, never `don't`).
 
     worr*              any word that starts so
-    (that|it|) hurts   alternatives, here with an empty one
+    (that|it|) hurts   alternatives, here with an empty one; brackets do not nest
     ^ try              only at the start of a clause
     @name              every entry of another list
     [name.except]      a match of `name` that starts inside one of these does not count
