@@ -1,12 +1,12 @@
 """Score a stream of conversations and keep what a report needs: every number, and the text of a few."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from feedback_model.analysis.comparison import overlap
 from feedback_model.analysis.dataset import APART, Dataset
-from feedback_model.analysis.explanation import excerpts
-from feedback_model.analysis.explanation.excerpts import Candidate, Excerpt, build_excerpt, draw_lot, select
+from feedback_model.analysis.explanation.excerpts import build_excerpts
+from feedback_model.analysis.explanation.shortlist import Candidate, Shortlist, candidates
 from feedback_model.analysis.metadata import MetadataCollector, as_levels
 from feedback_model.analysis.settings import Settings
 from feedback_model.conversation import SEEKER, Conversation
@@ -22,23 +22,10 @@ MOST_SYSTEMS = 40
 _SEEKER_CHARACTERS = 3000
 
 
-def _candidates(conversations: list[Conversation], scored: Scored, offset: int, seed: int) -> Iterator[Candidate]:
-    rows = scored.rows
-    places = rows.groupby(["source_system", "conversation_id"], sort=False, observed=True).indices
-    real, scores = ~rows["alternative"].to_numpy(dtype=bool), rows["score"].to_numpy(dtype=float)
-    flagged = (rows["flags"] != "").to_numpy(dtype=bool)
-    for conversation in conversations:
-        if (place := places.get((conversation.system, conversation.id))) is not None:
-            own, lot = place[real[place]], draw_lot(conversation, seed)
-            yield Candidate(conversation, place + offset, scores[own].mean(), flagged[own].mean(), lot)
-
-
 class _Samples:
     """Bounded samples of each system's conversations. They do not depend on how the input is batched."""
 
-    def __init__(self, *, text: bool) -> None:
-        self.text = text
-        self.shown: dict[str, list[Candidate]] = {}
+    def __init__(self) -> None:
         self.said: dict[str, list[tuple[float, str]]] = {}
 
     def add(self, candidate: Candidate) -> None:
@@ -48,18 +35,9 @@ class _Samples:
         said.append((candidate.lot, words[:_SEEKER_CHARACTERS]))
         if len(said) > 2 * overlap.CONVERSATIONS:
             said[:] = sorted(said)[: overlap.CONVERSATIONS]
-        if self.text:
-            shown = self.shown.setdefault(conversation.system, [])
-            shown.append(candidate)
-            if len(shown) > 5 * excerpts.CONVERSATIONS:
-                shown[:] = [kept for kept, _ in select(shown, 3 * excerpts.CONVERSATIONS)]
 
     def seeker_texts(self) -> dict[str, list[str]]:
         return {name: [words for _, words in sorted(said)[: overlap.CONVERSATIONS]] for name, said in self.said.items()}
-
-    def excerpts(self, model: Model, scored: Scored) -> list[Excerpt]:
-        quota = excerpts.CONVERSATIONS // max(len(self.shown), 1)
-        return [build_excerpt(model, scored, *pick) for shown in self.shown.values() for pick in select(shown, quota)]
 
 
 def _set_alternatives_apart(scored: Scored) -> Scored:
@@ -94,7 +72,7 @@ def _check_systems(systems: set[str]) -> None:
 def collect(model: Model, conversations: Iterable[Conversation], settings: Settings) -> Dataset:
     """Score with SHAP values and refits. Without `settings.text`, the dataset holds nothing that a page could quote."""
     group, pair_by, by, text, seed = settings.group, settings.pair_by, settings.by, settings.text, settings.seed
-    metadata, samples = MetadataCollector(units=(group, pair_by), by=by), _Samples(text=text)
+    metadata, samples, shortlist = MetadataCollector(units=(group, pair_by), by=by), _Samples(), Shortlist()
     parts: list[Scored] = []
     systems: set[str] = set()
     offset = 0
@@ -102,7 +80,10 @@ def collect(model: Model, conversations: Iterable[Conversation], settings: Setti
         model, conversations, explain=True, refits=True, jobs=settings.jobs, scheduler=settings.scheduler
     ):
         turns = part.rows["turn"].to_numpy()
-        for candidate in _candidates(batch, part, offset, seed):
+        found = list(candidates(batch, part, offset, seed))
+        if text and found:
+            shortlist.add(found, part, offset)
+        for candidate in found:
             metadata.add(candidate.conversation, turns[candidate.rows - offset].tolist())
             samples.add(candidate)
         systems.update(part.rows["system"].unique())
@@ -120,5 +101,5 @@ def collect(model: Model, conversations: Iterable[Conversation], settings: Setti
         label = "stage (your column)" if name == "stage" else name
         data.levels[label] = as_levels(columns[name], data.keys.conversation, scored.rows["source_system"], text=text)
     data.by = list(data.levels)
-    data.excerpts = samples.excerpts(model, scored)
+    data.excerpts = build_excerpts(model, scored, shortlist.picks())
     return data

@@ -7,12 +7,10 @@ import pytest
 from feedback_model.analysis.comparison.compare import compare
 from feedback_model.analysis.comparison.reference import build_profile, compare_with_profile
 from feedback_model.analysis.comparison.systems import describe_systems, stage_paths
-from feedback_model.analysis.explanation.excerpts import Candidate, highlight, select
 from feedback_model.analysis.explanation.gap import cue_differences, split_gap
 from feedback_model.analysis.explanation.importance import correlated_cues, importance, stability
 from feedback_model.analysis.explanation.refits import RefitSample
 from feedback_model.analysis.ratings.within import within_conversations
-from feedback_model.conversation import Conversation
 from feedback_model.cues.catalogue import BUILT_IN
 from tests.analysis.made_up import dataset, replies
 
@@ -107,18 +105,3 @@ def test_flags_failures_and_stage_paths():
     assert list(systems.loc["a", ["flagged_share", "hostile", "off_topic", "repetitive"]]) == [0.4, 0.4, 0.2, 0]
     assert list(systems["failed_replies"]) == [0, 4]
     assert list(stage_paths(data)["action"]) == [0, 0, 0, 0, 1]
-
-
-def test_overlapping_evidence_goes_to_the_larger_cue_and_loses_no_text():
-    passages = highlight("you feel sad", [("Feeling", 0.2, [(4, 12)]), ("You", -0.1, [(0, 8)])])
-    assert [(it.text, it.cue) for it in passages] == [("you ", "You"), ("feel sad", "Feeling")]
-    assert highlight("", []) == []
-
-
-def test_the_selection_has_the_extremes_and_says_why():
-    candidates = [
-        Candidate(Conversation("a", str(n), []), np.array([n]), n, float(n == 50), (n * 37 + 11) % 100)
-        for n in range(100)
-    ]
-    picked = {candidate.score: why for candidate, why in select(candidates, 6)}
-    assert (picked[0], picked[99], picked[50], len(picked)) == (["lowest"], ["highest"], ["most flagged"], 6)

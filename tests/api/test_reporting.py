@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from feedback_model.analysis.explanation import excerpts
+from feedback_model.analysis.explanation import shortlist
 from feedback_model.api.reading import read
 from feedback_model.api.reporting import build_report, write_report
 from feedback_model.api.scoring import score
@@ -27,7 +27,7 @@ def table():
 
 def everything(folder):
     """All that was written as text, without the figures' encoded bytes."""
-    files = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix != ".png"]
+    files = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.suffix not in (".png", ".docx")]
     return re.sub(r"base64,[^\"]*", "", "\n".join(path.read_text(encoding="utf-8") for path in files))
 
 
@@ -118,17 +118,17 @@ def test_failed_replies_are_counted_and_a_shared_name_is_set_apart(table):
 
 
 def test_a_large_corpus_shows_a_stated_selection_with_its_extremes(table, monkeypatch):
-    monkeypatch.setattr(excerpts, "CONVERSATIONS", 6)
+    monkeypatch.setattr(shortlist, "CONVERSATIONS", 6)
     own = table[table["system"] == "example-attentive"]
     copies = pd.concat(
         own.assign(conversation_id=own["conversation_id"] + str(n), text=own["text"] + " you" * n) for n in range(8)
     )
     page, findings = build_report(copies)
-    shown = {why: excerpt.score for excerpt in findings.data.excerpts for why in excerpt.why}
+    shown = {why: findings.data.score[it.rows].mean() for it in findings.data.excerpts for why in it.why}
     scores = score(copies, level="conversation")["score"]
     assert (shown["lowest"], shown["highest"]) == pytest.approx((scores.min(), scores.max()), abs=1e-5)
     (viewer,) = (section for section in page.sections if section.title == "Transcripts")
-    assert re.match(r"This shows [1-6] of 48 conversations", viewer.blocks[0].text)
+    assert re.match(r"This page holds \d\d of 256 replies", viewer.blocks[0].text)
 
 
 @pytest.fixture(scope="module")

@@ -1,200 +1,122 @@
-"""The conversations that the transcript viewer shows, and the words behind each reply's score."""
+"""The conversations that the viewer shows, with each reply explained."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from feedback_model.conversation import SEEKER, Conversation
+from feedback_model.analysis.explanation.reply import ExplainedReply, Explainer, Passage
+from feedback_model.analysis.explanation.shortlist import REPLIES, Pick
+from feedback_model.conversation import SEEKER, Conversation, Reply
 from feedback_model.model.model import Model
 from feedback_model.model.scored import Scored
 
-# Limits that keep the page quick.
-CONVERSATIONS = 120
-REPLIES = 40
 CHARACTERS = 3000
-_REASONS = {"reply": 3, "history": 1, "context": 1}
-# The largest contributions often have no words of their own, so the next few are searched too.
-_SEARCHED = 8
-
-
-@dataclass(frozen=True)
-class Passage:
-    """A piece of a reply. `cue` names the cue that it is evidence for, and `contribution` is that cue's."""
-
-    text: str
-    cue: str = ""
-    contribution: float = 0.0
-
-
-@dataclass(frozen=True)
-class Reason:
-    cue: str
-    label: str
-    value: float
-    contribution: float
+# Exchanges that are shown before a reply that was picked on its own.
+LEAD_IN = 3
 
 
 @dataclass(frozen=True)
 class ShownReply:
-    """`score` is None where a model of whole conversations gives none. `reasons` are by cue group."""
+    """A reply that only gives context has no `row` in the dataset, and is not `explained`."""
 
     system: str
-    passages: list[Passage]
+    text: str
+    row: int | None = None
+    explained: ExplainedReply | None = None
     alternative: bool = False
-    score: float | None = None
     feedback: float | None = None
-    flags: Sequence[str] = ()
-    reasons: dict[str, list[Reason]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Exchange:
-    """What the seeker said, then the real reply and its alternatives."""
+    """What the seeker said, then the real reply and its alternatives. `skipped` exchanges come just before it."""
 
     prompt: str
     turn: int
     replies: list[ShownReply]
+    skipped: int
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    system: str
-    id: str
-    why: list[str]
-    score: float
-    flagged_share: float
-    exchanges: list[Exchange]
-    omitted: int
-    closing: str
+    """`rows` are all of the conversation's in the dataset. `why` is empty if it is shown only for some of its replies.
 
-
-@dataclass(frozen=True)
-class Candidate:
-    """A conversation, with the dataset's number for its first row, its own mean score and flagged share."""
+    skipped: exchanges that are left out after the last one.
+    """
 
     conversation: Conversation
     rows: np.ndarray
-    score: float
-    flagged_share: float
-    lot: float
-
-
-def draw_lot(conversation: Conversation, seed: int) -> float:
-    """A random number from 0 to 1 that depends on neither the order of the input nor its batches."""
-    key = repr((seed, conversation.system, conversation.id)).encode()
-    return int.from_bytes(hashlib.sha256(key).digest()[:6]) / 2**48
-
-
-def select(candidates: Sequence[Candidate], quota: int) -> list[tuple[Candidate, list[str]]]:
-    """At most `quota` of one system's conversations, each with the reasons for showing it.
-
-    A sixth each are the lowest, the highest and the most flagged, and the rest are random. Conversations that have
-    alternatives come first in each.
-    """
-    if len(candidates) <= quota:
-        return [(candidate, []) for candidate in candidates]
-    answered = [candidate for candidate in candidates if candidate.conversation.alternatives]
-    pool = answered if len(answered) >= quota else candidates
-    flagged = [candidate for candidate in pool if candidate.flagged_share]
-    share = quota // 6
-    picks = {
-        "lowest": sorted(pool, key=lambda it: (it.score, it.lot))[:share],
-        "highest": sorted(pool, key=lambda it: (-it.score, it.lot))[:share],
-        "most flagged": sorted(flagged, key=lambda it: (-it.flagged_share, it.lot))[:share],
-        "random": sorted(pool, key=lambda it: (not it.conversation.alternatives, it.lot))[: quota - 3 * share],
-    }
-    reasons = [[why for why, picked in picks.items() if any(it is other for other in picked)] for it in candidates]
-    return [(candidate, why) for candidate, why in zip(candidates, reasons, strict=True) if why]
+    why: list[str]
+    exchanges: list[Exchange]
+    skipped: int
+    closing: str
 
 
 def _cut(text: str) -> str:
     return text if len(text) <= CHARACTERS else f"{text[:CHARACTERS]} [… {len(text) - CHARACTERS:,} more characters]"
 
 
-def highlight(text: str, evidence: Iterable[tuple[str, float, Iterable[tuple[int, int]]]]) -> list[Passage]:
-    """Split `text` by `(cue, contribution, spans)`. Where spans overlap, the earlier cue keeps the words."""
-    shown = _cut(text)
-    owners = np.zeros(len(shown), dtype=int)
-    marks = [("", 0.0)]
-    for cue, contribution, spans in evidence:
-        for start, stop in spans:
-            span = owners[start : min(stop, CHARACTERS)]
-            span[span == 0] = len(marks)
-        marks.append((cue, contribution))
-    starts = np.flatnonzero(np.diff(owners, prepend=-1))
-    stops = [*starts[1:], len(shown)]
-    return [Passage(shown[start:stop], *marks[owners[start]]) for start, stop in zip(starts, stops, strict=False)]
+def _cut_passages(reply: ExplainedReply) -> ExplainedReply:
+    if len(reply.text) <= CHARACTERS:
+        return reply
+    starts = np.cumsum([0, *(len(passage.text) for passage in reply.passages)])
+    kept = [
+        replace(passage, text=passage.text[: CHARACTERS - start])
+        for passage, start in zip(reply.passages, starts, strict=False)
+        if start < CHARACTERS
+    ]
+    return replace(reply, passages=[*kept, Passage(_cut(reply.text)[CHARACTERS:])])
 
 
-def _reasons(model: Model, scored: Scored, row: int) -> dict[str, list[Reason]]:
-    """Each cue group's contributions to one score, largest first."""
-    assert scored.shap is not None
-    measured = scored.cues.iloc[row]
-    reasons: dict[str, list[Reason]] = {group: [] for group in _REASONS}
-    for name, contribution in sorted(scored.shap.iloc[row].items(), key=lambda item: -abs(item[1])):
-        if abs(contribution) >= 0.0005:
-            cue = model.catalogue[name]
-            reasons[cue.group].append(Reason(name, cue.label, float(measured[name]), float(contribution)))
-    return reasons
+def _turns_to_explain(pick: Pick, scored: Scored) -> set[int]:
+    """Those that were picked. Of a whole conversation `REPLIES` more, first those with a flag or an alternative."""
+    rows = scored.rows.iloc[pick.candidate.rows]
+    picked = set(scored.rows["turn"].iloc[list(pick.rows)])
+    notable = set(rows["turn"][rows["alternative"] | (rows["flags"] != "")])
+    others = sorted(rows["turn"].unique(), key=lambda turn: turn not in notable)[:REPLIES] if pick.why else []
+    return {int(turn) for turn in (*picked, *others)}
 
 
-def _is_due_to_words(model: Model, reason: Reason) -> bool:
-    """False where the words help and the score is lower for having too few of them, or the reverse."""
-    rule = next((rule for rule in model.deductions if rule.cue == reason.cue), None)
-    direction = model.manifest["directions"].get(reason.cue, 0) if rule is None else rule.start - rule.full
-    return direction * reason.contribution >= 0
+def _replies_to_show(replies: list[Reply], turns: set[int], model: Model) -> list[Reply]:
+    lead_in = LEAD_IN if model.level == "reply" else REPLIES
+    positions = {reply.position - back for reply in replies if reply.turn in turns for back in range(lead_in + 1)}
+    return [reply for reply in replies if reply.position in positions]
 
 
-def _shown(model: Model, scored: Scored, row: int, conversation: Conversation, text: str) -> ShownReply:
-    record, reasons = scored.rows.iloc[row], _reasons(model, scored, row)
-    spans = {}
-    if model.level == "reply":
-        names = [reason.cue for reason in reasons["reply"][:_SEARCHED] if _is_due_to_words(model, reason)]
-        spans = model.evidence(conversation, int(record["turn"]), names, text=text if record["alternative"] else None)
-    marked = [reason for reason in reasons["reply"] if spans.get(reason.cue)][: _REASONS["reply"]]
-    return ShownReply(
-        system=record["system"],
-        passages=highlight(text, [(reason.label, reason.contribution, spans[reason.cue]) for reason in marked]),
-        alternative=bool(record["alternative"]),
-        score=float(record["score"]),
-        feedback=None if np.isnan(record["feedback"]) else float(record["feedback"]),
-        flags=[flag for flag in record["flags"].split(";") if flag],
-        reasons={
-            group: [reason for rank, reason in enumerate(ranked) if rank < _REASONS[group] or reason in marked]
-            for group, ranked in reasons.items()
-        },
-    )
+def _explained(explainer: Explainer, scored: Scored, row: int, at: int) -> ShownReply:
+    record, explained = scored.rows.iloc[row], _cut_passages(explainer.explain(scored, row, at))
+    feedback = None if np.isnan(record["feedback"]) else float(record["feedback"])
+    return ShownReply(record["system"], explained.text, row, explained, bool(record["alternative"]), feedback)
 
 
-def build_excerpt(model: Model, scored: Scored, candidate: Candidate, why: list[str]) -> Excerpt:
-    """Lay out a conversation. Of a long one, replies with a flag or an alternative are kept first."""
-    conversation = candidate.conversation
-    rows = scored.rows.iloc[candidate.rows]
-    at_turn: dict[int, list[int]] = {}
-    for row, turn in zip(candidate.rows, rows["turn"], strict=True):
-        at_turn.setdefault(int(turn), []).append(int(row))
-    notable = set(rows["turn"][rows["alternative"] | (rows["flags"] != "") | (model.level != "reply")])
-    replies = conversation.replies()
-    kept = sorted(sorted(replies, key=lambda reply: reply.turn not in notable)[:REPLIES], key=lambda reply: reply.turn)
-    exchanges = []
-    for reply in kept:
-        texts = [reply.text, *(other.text for other in conversation.alternatives if other.turn == reply.turn)]
-        shown = [
-            _shown(model, scored, row, conversation, text)
-            for row, text in zip(at_turn.get(reply.turn, ()), texts, strict=False)
-        ]
-        unscored = ShownReply(conversation.system, [Passage(_cut(reply.text))])
-        exchanges.append(Exchange(_cut(reply.prompt), reply.turn, shown or [unscored]))
+def _excerpt(explainer: Explainer, scored: Scored, pick: Pick, turns: set[int], number: int) -> Excerpt:
+    """Lay out the batch's conversation `number`."""
+    batch, conversation, rows = explainer.batch, pick.candidate.conversation, pick.candidate.rows
+    replies, row_turns = conversation.replies(), scored.rows["turn"].to_numpy()[rows]
+    in_batch = np.flatnonzero(batch.conversation == number)
+    exchanges, done = [], 0
+    for reply in _replies_to_show(replies, turns, explainer.model):
+        shown = [ShownReply(conversation.system, _cut(reply.text))]
+        if reply.turn in turns:
+            places = zip(
+                rows[row_turns == reply.turn], in_batch[batch.position[in_batch] == reply.position], strict=True
+            )
+            shown = [_explained(explainer, scored, int(row), int(at)) for row, at in places]
+        exchanges.append(Exchange(_cut(reply.prompt), reply.turn, shown, reply.position - done))
+        done = reply.position + 1
     closing = [message.text for message in conversation.messages[replies[-1].turn :] if message.speaker == SEEKER]
-    return Excerpt(
-        system=conversation.system,
-        id=conversation.id,
-        why=why,
-        score=candidate.score,
-        flagged_share=candidate.flagged_share,
-        exchanges=exchanges,
-        omitted=len(replies) - len(kept),
-        closing=_cut("\n".join(closing)),
-    )
+    return Excerpt(conversation, rows, pick.why, exchanges, len(replies) - done, _cut("\n".join(closing)))
+
+
+def _as_needed(conversation: Conversation, turns: set[int]) -> Conversation:
+    """Without what no explanation reads, which would only take time to measure."""
+    alternatives = [other for other in conversation.alternatives if other.turn in turns]
+    return replace(conversation, messages=conversation.messages[: max(turns) + 1], alternatives=alternatives)
+
+
+def build_excerpts(model: Model, scored: Scored, picks: Sequence[Pick]) -> list[Excerpt]:
+    turns = [_turns_to_explain(pick, scored) for pick in picks]
+    needed = [_as_needed(pick.candidate.conversation, own) for pick, own in zip(picks, turns, strict=True)]
+    explainer = Explainer(model, model.batch(needed))
+    return [_excerpt(explainer, scored, pick, turns[number], number) for number, pick in enumerate(picks)]

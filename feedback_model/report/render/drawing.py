@@ -69,7 +69,8 @@ def new_panels(count: int, *, columns: int = 3, height: float = 2.1, **options: 
     rows = np.array_split(np.arange(count), math.ceil(count / columns))
     cells = math.lcm(*map(len, rows))
     figure = Figure(figsize=(WIDTH, 0.5 + height * len(rows)), layout="constrained")
-    panels = figure.subplot_mosaic([np.repeat(row, cells // len(row)).tolist() for row in rows], **options)
+    mosaic: Any = [np.repeat(row, cells // len(row)).tolist() for row in rows]
+    panels = figure.subplot_mosaic(mosaic, **options)
     return figure, [panels[index] for index in range(count)]
 
 

@@ -50,7 +50,7 @@ def term_name(key: str) -> str:
 
 
 def cue_terms(catalogue: Mapping[str, Cue]) -> list[Term]:
-    return [Term(f"cue:{name}", cue.label, cue.definition, "Cues") for name, cue in catalogue.items()]
+    return [Term(f"cue:{name}", cue.label, cue.plain.meaning, "Cues") for name, cue in catalogue.items()]
 
 
 def _folded(text: str) -> str:

@@ -67,6 +67,6 @@ def _html(page: Page, folder: Path) -> str:
         glossary=Glossary(page.terms),
         glossary_html=glossary_html,
         style=asset("page.css"),
-        script=asset("terms.js", "page.js", "viewer.js"),
+        script=asset("terms.js", "page.js", "search.js", "viewer.js"),
         version=__version__,
     )
