@@ -1,13 +1,15 @@
 """Score a stream of conversations and keep what a report needs: every number, and the text of a few."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import TypeAlias
 
 from feedback_model.analysis.comparison import overlap
 from feedback_model.analysis.dataset import APART, Dataset
 from feedback_model.analysis.explanation.excerpts import build_excerpts
 from feedback_model.analysis.explanation.shortlist import Candidate, Shortlist, candidates
-from feedback_model.analysis.metadata import MetadataCollector, as_levels
+from feedback_model.analysis.metadata import MetadataCollector
+from feedback_model.analysis.ratings.gathering import RatingCollector, reply_keys
 from feedback_model.analysis.settings import Settings
 from feedback_model.conversation import SEEKER, Conversation
 from feedback_model.errors import InputError
@@ -20,6 +22,8 @@ from feedback_model.readers.values import plain
 
 MOST_SYSTEMS = 40
 _SEEKER_CHARACTERS = 3000
+
+ScoredBatch: TypeAlias = tuple[list[Conversation], Scored]
 
 
 class _Samples:
@@ -70,36 +74,44 @@ def _check_systems(systems: set[str]) -> None:
 
 
 def collect(model: Model, conversations: Iterable[Conversation], settings: Settings) -> Dataset:
-    """Score with SHAP values and refits. Without `settings.text`, the dataset holds nothing that a page could quote."""
-    group, pair_by, by, text, seed = settings.group, settings.pair_by, settings.by, settings.text, settings.seed
-    metadata, samples, shortlist = MetadataCollector(units=(group, pair_by), by=by), _Samples(), Shortlist()
+    """Score and gather. Without `settings.text`, the dataset holds nothing that a page could quote."""
+    return gather(model, scored_batches(model, conversations, settings), settings)
+
+
+def scored_batches(model: Model, conversations: Iterable[Conversation], settings: Settings) -> Iterator[ScoredBatch]:
+    return score_batches(
+        model, conversations, explain=True, refits=True, jobs=settings.jobs, scheduler=settings.scheduler
+    )
+
+
+def gather(model: Model, batches: Iterable[ScoredBatch], settings: Settings) -> Dataset:
+    """The dataset of what `scored_batches` gave. The same batches can serve several datasets."""
+    seed, trained_on = settings.seed, model.manifest.get("target")
+    metadata, samples, shortlist = MetadataCollector(settings), _Samples(), Shortlist()
+    ratings = RatingCollector(settings, settings.target or trained_on, whole=model.level != "reply")
     parts: list[Scored] = []
     systems: set[str] = set()
     offset = 0
-    for batch, part in score_batches(
-        model, conversations, explain=True, refits=True, jobs=settings.jobs, scheduler=settings.scheduler
-    ):
-        turns = part.rows["turn"].to_numpy()
-        found = list(candidates(batch, part, offset, seed))
-        if text and found:
+    for batch, part in batches:
+        keys, found = reply_keys(part.rows), list(candidates(batch, part, offset, seed))
+        if settings.text and found:
             shortlist.add(found, part, offset)
         for candidate in found:
-            metadata.add(candidate.conversation, turns[candidate.rows - offset].tolist())
+            metadata.add(candidate.conversation, [keys[row - offset].turn for row in candidate.rows])
+            ratings.add(candidate.conversation, {keys[row - offset]: row for row in candidate.rows.tolist()})
             samples.add(candidate)
         systems.update(part.rows["system"].unique())
         _check_systems(systems)
         offset += len(part)
         if len(part):
-            parts.append(_with_target(part, batch, model.manifest.get("target")))
+            parts.append(_with_target(part, batch, trained_on))
     if not parts:
         raise InputError("the input has no counselor reply to report on", fix="See how it is read with `convert`.")
     columns = metadata.frame()
     scored = _set_alternatives_apart(Scored.concat(parts))
     parts.clear()
-    data = Dataset(scored, columns, group=group, pair_by=pair_by, seeker_texts=samples.seeker_texts())
-    for name in (name for name in by if name in columns):
-        label = "stage (your column)" if name == "stage" else name
-        data.levels[label] = as_levels(columns[name], data.keys.conversation, scored.rows["source_system"], text=text)
-    data.by = list(data.levels)
+    data = Dataset(scored, columns, group=settings.group, pair_by=settings.pair_by, seeker_texts=samples.seeker_texts())
+    data.levels, data.kept = metadata.levels(columns)
+    data.by, data.ratings = list(data.levels), ratings.ratings()
     data.excerpts = build_excerpts(model, scored, shortlist.picks())
     return data

@@ -1,7 +1,7 @@
 """Scored replies with the design of the study: what pairs them, and what groups them."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -10,8 +10,9 @@ import pandas as pd
 
 from feedback_model.analysis.comparison.contrast import REPLIES, SCENARIOS, UNPAIRED, Contrast, Keys, Side
 from feedback_model.analysis.explanation.excerpts import Excerpt
+from feedback_model.analysis.ratings.gathering import Ratings
 from feedback_model.errors import InputError
-from feedback_model.model.scored import Scored
+from feedback_model.model.scored import FLAGS, Scored
 
 # Added to the name of alternatives whose system also has conversations of its own.
 APART = " (replies)"
@@ -26,6 +27,8 @@ class Dataset:
     group: a unit larger than the conversation. A conversation without a value is a group of its own.
     pair_by: what conversations of different systems share when they play the same scenario.
     by: columns to compare within. `levels` may hold one's tidied values, to be used in its place.
+    kept: for each of `levels`, the values of the input that its names give away.
+    ratings: what people really gave, if anything.
     excerpts: the conversations that the viewer shows.
     seeker_texts: for each system, what the seekers said in a sample of its conversations. Never written out.
     """
@@ -37,6 +40,8 @@ class Dataset:
     pair_by: str | None = None
     by: Sequence[str] = ()
     levels: dict[str, pd.Series] = field(default_factory=dict)
+    kept: dict[str, list[str]] = field(default_factory=dict)
+    ratings: Ratings | None = None
     excerpts: list[Excerpt] = field(default_factory=list)
     seeker_texts: dict[str, list[str]] = field(default_factory=dict)
     _contrasts: dict[tuple[str, str], Contrast] = field(default_factory=dict, init=False, repr=False)
@@ -63,6 +68,32 @@ class Dataset:
     @cached_property
     def alternative(self) -> np.ndarray:
         return self.scored.rows["alternative"].to_numpy(dtype=bool)
+
+    def values(self, of: str) -> np.ndarray:
+        """For each row: `rating`, a flag as 0 or 1, a column of the scored rows such as `technique`, or a cue."""
+        if of == "rating":
+            return np.full(len(self.scored), np.nan) if self.ratings is None else self.ratings.by_row(len(self.scored))
+        if of in FLAGS:
+            return self.scored.flagged(of).astype(float)
+        for frame in (self.scored.rows, self.scored.cues):
+            if of in frame and pd.api.types.is_numeric_dtype(frame[of]):
+                return frame[of].to_numpy(dtype=float)
+        raise InputError(f"there is no measure {of!r}", fix="Name score, technique, rating, a skill, a flag or a cue.")
+
+    def refits(self, of: str) -> np.ndarray | None:
+        """`values` under each refit of the model. Only the score depends on it."""
+        return self.scored.refits if of == "score" else None
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        """The rows at these positions, numbered from 0 again."""
+        metadata = None if self.metadata is None or self.metadata.empty else self.metadata.iloc[rows]
+        return replace(
+            self,
+            scored=self.scored.take(rows),
+            metadata=None if metadata is None else metadata.reset_index(drop=True),
+            levels={name: levels.iloc[rows].reset_index(drop=True) for name, levels in self.levels.items()},
+            ratings=None if self.ratings is None else self.ratings.take(rows),
+        )
 
     def column(self, name: str) -> pd.Series:
         for frame in (self.metadata, self.scored.rows):

@@ -1,13 +1,15 @@
 """Every analysis of a report, run once."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from feedback_model.analysis.comparison.compare import LEVELS, by_metadata, by_stage, compare
+from feedback_model.analysis.comparison.compare import LEVELS, by_metadata, by_stage, compare, flag_differences
 from feedback_model.analysis.comparison.contrast import SCENARIOS
+from feedback_model.analysis.comparison.equivalence import MARGIN_SDS, disagreements, earned, objections
 from feedback_model.analysis.comparison.matching import matched_difference
 from feedback_model.analysis.comparison.overlap import overlap
 from feedback_model.analysis.comparison.reference import ReferenceComparison, compare_with_profile
@@ -18,30 +20,31 @@ from feedback_model.analysis.comparison.systems import (
     stage_paths,
     subgroup_means,
 )
+from feedback_model.analysis.comparison.tables import Pairs, contract_rows, corrected_for_all, per_pair, stack
 from feedback_model.analysis.dataset import Dataset
 from feedback_model.analysis.explanation import importance as weights
 from feedback_model.analysis.explanation.gap import cue_differences, split_gap
 from feedback_model.analysis.explanation.refits import sample_refits
 from feedback_model.analysis.ratings.correction import corrected_difference, corrected_means
+from feedback_model.analysis.ratings.results import RatingFindings, analyse_ratings
 from feedback_model.analysis.ratings.within import within_conversations
 from feedback_model.analysis.settings import Settings
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
-from feedback_model.notices import warn
-from feedback_model.stats.intervals import holm
+from feedback_model.notices import notice, warn
 
-# The default margin of equivalence as a share of the rating scale: 0.1 points from 1 to 5.
-MARGIN_SHARE = 0.025
 # Beyond this many pairs, only those with the first system are split into cues.
 _DETAILED_PAIRS = 45
 _WITHIN_CUES = 15
 
-Pairs = Sequence[tuple[str, str]]
-
 
 @dataclass
 class Findings:
-    """The results. A table that does not apply is empty; those of pairs start with the columns `a` and `b`."""
+    """The results. A table that does not apply is empty; those of pairs start with the columns `a` and `b`.
+
+    `comparisons`, `matched` and `subgroups` are of the score, and `technique` and its two namesakes are the same for
+    technique. Each pair has its own margin of equivalence: `margin` is the first one's.
+    """
 
     data: Dataset
     model: Model
@@ -69,6 +72,18 @@ class Findings:
     importance_by_stage: pd.DataFrame
     correlated_cues: pd.DataFrame
     within: pd.DataFrame
+    settings: Settings
+    technique: pd.DataFrame
+    technique_matched: pd.DataFrame
+    technique_subgroups: pd.DataFrame
+    flag_differences: pd.DataFrame
+    disagreements: pd.DataFrame
+    ratings: RatingFindings | None
+
+    @property
+    def kept(self) -> dict[str, list[str]]:
+        """Every value of the input that a report without text holds, by column."""
+        return {"system": self.data.systems, **self.data.kept}
 
     @property
     def transfer(self) -> str:
@@ -84,15 +99,17 @@ class Findings:
     def summary(self) -> dict[str, Any]:
         """What `summary.json` holds of the findings."""
         data, model = self.data, self.model
-        keys = ("a", "b", "paired", "n", "mean_difference", "ci", "cliffs_delta", "p")
-        pairs = [{**row, "ci": [row["low"], row["high"]]} for row in self.comparisons.to_dict("records")]
         tables = (
             *("systems", "subgroups", "subgroup_means", "matched", "overlap", "corrected_means"),
             *("corrected_differences", "gaps", "cue_differences", "skills", "skill_differences", "stage_paths"),
             *("importance", "importance_by_system", "importance_by_stage", "correlated_cues", "within"),
+            *("technique_matched", "technique_subgroups", "flag_differences", "disagreements"),
         )
         return {
-            "comparisons": [{key: row[key] for key in keys} for row in pairs],
+            "comparisons": contract_rows(self.comparisons),
+            **({"observed": [], "drivers": [], "ratings": None} if self.ratings is None else self.ratings.summary()),
+            "technique_comparisons": contract_rows(self.technique),
+            "technique_details": self.technique,
             "comparison_details": self.comparisons,
             "comparisons_without_flagged": self.unflagged,
             "reference_comparisons": [
@@ -110,7 +127,10 @@ class Findings:
                 "group": data.group,
                 "pair_by": data.pair_by,
                 "by": list(data.by),
+                "target": self.settings.target,
+                "rater": list(self.settings.raters),
             },
+            "kept_values": None if self.settings.text else self.kept,
         }
 
 
@@ -129,22 +149,22 @@ def _check_design(data: Dataset, pairs: Pairs) -> None:
             warn(f"{column} has {levels.nunique():,} values: only the {LEVELS} most common are compared.")
 
 
-def _stack(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    filled = [frame for frame in frames if len(frame)]
-    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+def _subgroups(data: Dataset, a: str, b: str, *, of: str, stages: bool) -> pd.DataFrame:
+    frames = [by_stage(data, a, b, of=of)] if stages else []
+    return corrected_for_all(stack([*frames, *(by_metadata(data, a, b, column, of=of) for column in data.by)]))
 
 
-def _per_pair(pairs: Pairs, analysis: Callable[[str, str], pd.DataFrame]) -> pd.DataFrame:
-    return _stack([pd.DataFrame({"a": a, "b": b, **frame}) for a, b in pairs if len(frame := analysis(a, b))])
+def _compared(data: Dataset, pairs: Pairs, **options: Any) -> pd.DataFrame:
+    return corrected_for_all(pd.DataFrame([compare(data, a, b, **options) for a, b in pairs]))
 
 
-def _corrected_for_all(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.assign(p_holm=holm(frame["p"])) if len(frame) else frame
-
-
-def _subgroups(data: Dataset, a: str, b: str, *, stages: bool) -> pd.DataFrame:
-    frames = [by_stage(data, a, b)] if stages else []
-    return _corrected_for_all(_stack([*frames, *(by_metadata(data, a, b, column) for column in data.by)]))
+def _without_flagged(data: Dataset, pairs: Pairs, whole: pd.DataFrame, margin: float | None) -> pd.DataFrame:
+    """`representative` is False where most of a side's replies went: the rest may be nothing like them."""
+    frame = _compared(data, pairs, margin=margin, mask=~data.flagged)
+    if frame.empty:
+        return frame
+    kept = (frame[["replies_a", "replies_b"]] / whole[["replies_a", "replies_b"]]).min(axis=1)
+    return frame.assign(kept_share=kept, representative=kept >= 0.5)
 
 
 def _with_readings(frame: pd.DataFrame, overall: pd.DataFrame) -> pd.DataFrame:
@@ -163,7 +183,6 @@ def analyse(
     margin, seed = settings.margin, settings.seed
     pairs = data.pairs if pairs is None else pairs
     _check_design(data, pairs)
-    bound = margin or MARGIN_SHARE * (model.scale[1] - model.scale[0])
     catalogue, by_reply = model.catalogue, model.level == "reply"
     detailed = pairs if len(pairs) <= _DETAILED_PAIRS else [pair for pair in pairs if pair[0] == data.systems[0]]
     refits = sample_refits(data, model, detailed, seed=seed)
@@ -172,46 +191,53 @@ def analyse(
     if refits is not None:
         overall = overall.merge(weights.stability(data, refits, overall), on="cue")
     rated = corrected_means(data, model.scale)
+    if len(rated) and not rated["on_scale"].all():
+        low, high = model.scale
+        notice(f"The ratings do not seem to be on the model's scale, {low:g} to {high:g}, so they correct no score.")
     usable = {row.system for row in rated.itertuples() if row.on_scale}
     profiles = model.references if len(data.systems) == 1 else {}
     references = {
-        name: compare_with_profile(data, data.systems[0], profile, catalogue, margin=bound)
+        name: compare_with_profile(data, data.systems[0], profile, catalogue, margin=margin)
         for name, profile in profiles.items()
     }
     leading = overall[(overall["group"] != "context") & (overall["importance"] > 0)].head(_WITHIN_CUES)
+    comparisons, technique = _compared(data, pairs, margin=margin), _compared(data, pairs, of="technique")
+    flags = per_pair(pairs, lambda a, b: flag_differences(data, a, b, model.flags))
+    ratings = analyse_ratings(data, model, settings, pairs)
+    reasons = objections(technique, flags, pd.DataFrame() if ratings is None else ratings.comparisons)
+    if ratings is not None:
+        ratings = replace(
+            ratings, comparisons=earned(ratings.comparisons, objections(technique, flags, pd.DataFrame()))
+        )
+    margins = [*comparisons.get("margin", []), *(it.headline["margin"] for it in references.values())]
     return Findings(
         data=data,
         model=model,
         seed=seed,
-        margin=bound,
+        margin=margin or next(filter(math.isfinite, margins), MARGIN_SDS * float(data.score.std())),
         margin_given=margin is not None,
         failed=failed or {},
         systems=describe_systems(data, failed or {}),
         subgroup_means=subgroup_means(data, stages=by_reply),
-        comparisons=_corrected_for_all(pd.DataFrame([compare(data, a, b, margin=bound) for a, b in pairs])),
-        unflagged=_corrected_for_all(
-            pd.DataFrame([compare(data, a, b, margin=bound, mask=~data.flagged) for a, b in pairs])
-        ),
+        comparisons=earned(comparisons, reasons),
+        unflagged=earned(_without_flagged(data, pairs, comparisons, margin), reasons),
         matched=pd.DataFrame([matched_difference(data, a, b) for a, b in pairs]),
         overlap=pd.DataFrame(
             [overlap(data, a, b, catalogue, seed=seed) for a, b in detailed if not data.contrast(a, b).paired]
         ),
-        subgroups=_per_pair(pairs, lambda a, b: _subgroups(data, a, b, stages=by_reply)),
+        subgroups=per_pair(pairs, lambda a, b: _subgroups(data, a, b, of="score", stages=by_reply)),
         corrected_means=rated,
         corrected_differences=pd.DataFrame([corrected_difference(data, a, b) for a, b in pairs if {a, b} <= usable]),
-        gaps=_per_pair(detailed, lambda a, b: split_gap(data, a, b, catalogue, refits=refits)),
-        cue_differences=_per_pair(
+        gaps=per_pair(detailed, lambda a, b: split_gap(data, a, b, catalogue, refits=refits)),
+        cue_differences=per_pair(
             detailed, lambda a, b: _with_readings(cue_differences(data, a, b, catalogue), overall)
         ),
-        references={
-            name: ReferenceComparison(it.headline, it.gap, _with_readings(it.cues, overall), it.skills)
-            for name, it in references.items()
-        },
+        references={name: replace(it, cues=_with_readings(it.cues, overall)) for name, it in references.items()},
         skills=skill_profiles(data),
-        skill_differences=_per_pair(pairs, lambda a, b: skill_differences(data, a, b)),
+        skill_differences=per_pair(pairs, lambda a, b: skill_differences(data, a, b)),
         stage_paths=stage_paths(data) if by_reply else pd.DataFrame(),
         importance=overall,
-        importance_by_system=_stack(
+        importance_by_system=stack(
             [
                 weights.importance(data, catalogue, mask=data.is_system(system), seed=seed).assign(system=system)
                 for system in data.systems
@@ -220,4 +246,11 @@ def analyse(
         importance_by_stage=weights.importance_by_stage(data, catalogue, seed=seed) if by_reply else pd.DataFrame(),
         correlated_cues=weights.correlated_cues(data, catalogue, seed=seed),
         within=within_conversations(data, leading) if by_reply else pd.DataFrame(),
+        settings=settings,
+        technique=technique,
+        technique_matched=pd.DataFrame([matched_difference(data, a, b, of="technique") for a, b in pairs]),
+        technique_subgroups=per_pair(pairs, lambda a, b: _subgroups(data, a, b, of="technique", stages=by_reply)),
+        flag_differences=flags,
+        disagreements=disagreements(comparisons, technique),
+        ratings=ratings,
     )

@@ -1,56 +1,65 @@
 """The metadata columns that `--group`, `--pair-by` and `--by` name, gathered for each scored row."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from feedback_model.conversation import Conversation
+from feedback_model.analysis.settings import Settings
+from feedback_model.analysis.sharing import POOLED, common_values
+from feedback_model.conversation import SEEKER, Conversation
 from feedback_model.errors import InputError
-from feedback_model.readers.values import plain
+from feedback_model.readers.values import as_text, is_missing, plain
 
 _MANY_NUMBERS = 12
-_LABEL_WORDS, _LABEL_CHARACTERS = 4, 40
 
 
 def _text(value: Any) -> str | None:
-    if isinstance(value, float):
-        value = None if np.isnan(value) else int(value) if value.is_integer() else value
-    return None if value is None else " ".join(str(value).split()) or None
+    return None if is_missing(value) else " ".join(as_text(value).split()) or None
 
 
-def _look_up(metadata: Mapping[str, Any], name: str) -> str | None:
-    """A column's value, in whatever case and spacing the file spells the column."""
+def look_up(metadata: Mapping[str, Any], name: str) -> str | None:
+    """A column's value, in whatever case and spacing the file spells the column. `NA` and its kin are None."""
     if name in metadata:
         return _text(metadata[name])
     wanted = plain(name)
     return next((_text(value) for key, value in metadata.items() if plain(key) == wanted), None)
 
 
-class MetadataCollector:
-    """`units` hold for a whole conversation. A column of `by` may change from reply to reply."""
+def first_value(conversation: Conversation, name: str) -> str | None:
+    """A column's first value in a conversation that is not missing."""
+    if plain(name) == plain("conversation_id"):
+        return conversation.id
+    return next(filter(None, (look_up(message.metadata, name) for message in conversation.messages)), None)
 
-    def __init__(self, *, units: Iterable[str | None], by: Sequence[str]) -> None:
-        self.units = [name for name in units if name is not None]
-        self.by = by
-        self.values: dict[str, list[str | None]] = {name: [] for name in (*self.units, *by)}
+
+class MetadataCollector:
+    """`group` and `pair_by` hold for a whole conversation. A column of `by` may change from reply to reply."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.units = [name for name in (settings.group, settings.pair_by) if name is not None]
+        self.values: dict[str, list[str | None]] = {name: [] for name in (*self.units, *settings.by)}
         self.known = dict.fromkeys(["conversation_id"])
+        self.owners: list[tuple[str, str, int]] = []
 
     def add(self, conversation: Conversation, turns: Sequence[int]) -> None:
         """Note the values for a conversation's scored rows, which are at `turns`."""
         if not self.values:
             return
-        whole = {**conversation.metadata, "conversation_id": conversation.id}
-        self.known.update(dict.fromkeys(whole))
+        self.known.update(dict.fromkeys(conversation.metadata))
+        opening = next((message.text for message in conversation.messages if message.speaker == SEEKER), "")
+        self.owners += [(conversation.system, conversation.id, hash(opening))] * len(turns)
         for name, values in self.values.items():
-            value = _look_up(whole, name)
+            value = first_value(conversation, name)
             if name in self.units or value is None:
                 values.extend([value] * len(turns))
             else:
-                values.extend(_look_up(conversation.messages[turn].metadata, name) or value for turn in turns)
+                values.extend(look_up(conversation.messages[turn].metadata, name) or value for turn in turns)
 
     def frame(self) -> pd.DataFrame:
+        """The values as they are. They decide the design, and are never written out."""
         for name, values in self.values.items():
             # Stages are always compared, so asking for them is no error.
             if not any(values) and (name != "stage" or name in self.units):
@@ -61,46 +70,68 @@ class MetadataCollector:
                 raise InputError(f"no conversation has a value in a column {name!r}", fix=f"Choose from: {known}.")
         return pd.DataFrame({name: pd.Categorical(values) for name, values in self.values.items() if any(values)})
 
+    def levels(self, columns: pd.DataFrame) -> tuple[dict[str, pd.Series], dict[str, list[str]]]:
+        """The subgroups of each column of `by` as a page may name them, and the input's values among those names."""
+        settings = self.settings
+        owners = pd.DataFrame(self.owners, columns=["system", "id", "opening"])
+        owners["scenario"] = None if settings.pair_by is None else columns[settings.pair_by]
+        conversations = owners.groupby(["system", "id"]).ngroup().to_numpy()
+        levels, kept = {}, {}
+        for name in (name for name in settings.by if name in columns):
+            label = "stage (your column)" if name == "stage" else name
+            people = self._names_people(columns, name)
+            open_to_all = settings.text or (settings.vouches_for(name) and not people)
+            numbers = _many_numbers(columns[name])
+            if numbers is not None and (open_to_all or not people):
+                levels[label] = _quarters(numbers, conversations, ranges=open_to_all)
+            else:
+                levels[label] = _tidied(columns[name])
+            if not open_to_all:
+                levels[label] = common_values(levels[label], owners, numbered=people)
+            said = open_to_all or (numbers is None and not people)
+            kept[label] = [level for level in levels[label].cat.categories if said and level != POOLED]
+        return levels, kept
 
-def as_levels(column: pd.Series, conversations: np.ndarray, systems: pd.Series, *, text: bool) -> pd.Series:
-    """Subgroups from a column: spellings that differ in case are one, and many numbers are cut into quarters.
+    def _names_people(self, columns: pd.DataFrame, name: str) -> bool:
+        """Whether this is the column of `group` or of a rater, or `group` in another form, such as a name for an id."""
+        if self.settings.names_people(name):
+            return True
+        if self.settings.group is None:
+            return False
+        pairs = pd.concat([columns[self.settings.group], columns[name]], axis=1).dropna().drop_duplicates()
+        return len(pairs) > 1 and bool((pairs.nunique() == len(pairs)).all())
 
-    Without `text`, ids and a column that may be free text have their values replaced by numbers.
-    """
-    if not text and plain(str(column.name)) == plain("conversation_id"):
-        return _numbered(column)
-    spellings = column.value_counts().index
-    numbers = pd.to_numeric(pd.Series(spellings.astype(str), index=spellings.astype(str)), errors="coerce")
-    if np.isfinite(numbers).all():
-        if len(numbers) > _MANY_NUMBERS:
-            return _quarters(column.astype(object).map(numbers), conversations)
+
+def _numbers(column: pd.Series) -> pd.Series | None:
+    """The number that each spelling stands for, if all do."""
+    spellings = column.cat.categories.astype(str)
+    numbers = pd.to_numeric(pd.Series(spellings, index=spellings), errors="coerce")
+    return numbers if np.isfinite(numbers).all() else None
+
+
+def _many_numbers(column: pd.Series) -> pd.Series | None:
+    numbers = _numbers(column)
+    return column.astype(object).map(numbers) if numbers is not None and len(numbers) > _MANY_NUMBERS else None
+
+
+def _tidied(column: pd.Series) -> pd.Series:
+    """Numbers in their order. Spellings that differ in case are one."""
+    if (numbers := _numbers(column)) is not None:
         return column.cat.reorder_categories(numbers.sort_values().index)
+    spellings = column.value_counts().index
     usual: dict[str, str] = {}
     for spelling in spellings:
         usual.setdefault(spelling.casefold(), spelling)
-    levels = column.astype(object).map({it: usual[it.casefold()] for it in spellings}).astype("category")
-    return levels if text or _are_labels(levels, conversations, systems) else _numbered(levels)
+    return column.astype(object).map({it: usual[it.casefold()] for it in spellings}).astype("category")
 
 
-def _numbered(levels: pd.Series) -> pd.Series:
-    return levels.cat.rename_categories([f"value {index + 1}" for index in range(len(levels.cat.categories))])
-
-
-def _quarters(values: pd.Series, conversations: np.ndarray) -> pd.Series:
+def _quarters(values: pd.Series, conversations: np.ndarray, *, ranges: bool) -> pd.Series:
+    """A range's ends are single people's values, such as two phone numbers, so they are not always given."""
     edges = values.groupby(conversations).mean().quantile([0.25, 0.5, 0.75]).unique()
     quarter = pd.cut(values, [-np.inf, *edges, np.inf]).cat.remove_unused_categories()
-    ranges = values.groupby(quarter, observed=True).agg(["min", "max"])
-    return quarter.cat.rename_categories([f"{low:.10g} to {high:.10g}" for low, high in ranges.to_numpy()])
-
-
-def _are_labels(levels: pd.Series, conversations: np.ndarray, systems: pd.Series) -> bool:
-    """Whether the values are short, no sentences, and mostly shared by several conversations.
-
-    A phrase must recur within one system, since paired conversations share even a free-text situation.
-    """
-    sizes = pd.Series(conversations).groupby([levels, systems], observed=True).nunique().groupby(level=0, observed=True)
-    names = list(sizes.groups)
-    short = all(
-        len(it.split()) <= _LABEL_WORDS and len(it) <= _LABEL_CHARACTERS and it[-1] not in ".!?" for it in names
+    ends = values.groupby(quarter, observed=True).agg(["min", "max"]).to_numpy()
+    if ranges:
+        return quarter.cat.rename_categories([f"{low:.10g} to {high:.10g}" for low, high in ends])
+    return quarter.cat.rename_categories(
+        [f"band {index + 1} of {len(ends)}, from low to high" for index in range(len(ends))]
     )
-    return short and (sizes.sum() if all(it.isalpha() for it in names) else sizes.max()).median() > 1

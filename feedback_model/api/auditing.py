@@ -12,6 +12,7 @@ import pandas as pd
 from feedback_model.analysis.audit.findings import DEFAULT_LIMIT, Audit, Sample, assemble_audit, score_real
 from feedback_model.analysis.audit.flag_rates import flag_rates
 from feedback_model.analysis.audit.validity import transfer_sentence, validity_table
+from feedback_model.analysis.sharing import list_kept, without_names
 from feedback_model.conversation import Conversation
 from feedback_model.corpora.annomi import annomi_reply_labels
 from feedback_model.corpora.download import ensure_corpora
@@ -59,7 +60,7 @@ def audit(
     Probes are run on a seeded sample of `limit` conversations (default: 200). Flag rates, and agreement with the
     per-reply feedback and the per-conversation columns in `targets`, are measured on all. `targets` defaults to the
     column that a model of whole conversations was trained on. With `out`, the report is written to that folder;
-    `text=False` keeps transcript text out of it and out of the result.
+    `text=False` keeps transcript text and ids out of it and out of the result.
     """
     if out is not None:
         check_folder(out, "report", [inputs, dictionary, options and options.metadata])
@@ -73,7 +74,9 @@ def audit(
     if named:
         reader.check(ratings)
     found = assemble_audit(loaded, rows, ratings, sample, text=text, jobs=jobs, scheduler=scheduler)
-    _write(found, out, lambda: describe_inputs(inputs))
+    _write(found, out, lambda: describe_inputs(inputs) if text else without_names(describe_inputs(inputs)))
+    if not text:
+        list_kept({"system": list(rows["system"].unique())})
     return found
 
 

@@ -124,7 +124,7 @@ def _subgroups(tested: Sequence[Conversation], by: Sequence[str] | None) -> Sequ
     """The columns to compare within. A misspelt one is refused now, before any call is paid for."""
     if by is None:
         return [name for name in ESCONV_SUBGROUPS if any(each.metadata.get(name) for each in tested)]
-    columns = MetadataCollector(units=(), by=[name for name in by if name != "stage"])
+    columns = MetadataCollector(Settings(by=[name for name in by if name != "stage"]))
     for conversation in tested:
         columns.add(conversation, [0])
     if tested:

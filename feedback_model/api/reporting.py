@@ -11,6 +11,7 @@ import pandas as pd
 from feedback_model.analysis.collect import collect
 from feedback_model.analysis.findings import Findings, analyse
 from feedback_model.analysis.settings import Settings
+from feedback_model.analysis.sharing import list_kept, without_ids, without_names, without_rare_answers
 from feedback_model.api.appraising import read_appraisals
 from feedback_model.api.judging import read_judgements
 from feedback_model.model.store import ModelSource, load_model
@@ -49,6 +50,9 @@ def build_report(
     options: ReadOptions | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    target: str | None = None,
+    rater: str | None = None,
+    keep_values: str | Sequence[str] = (),
 ) -> tuple[Page, Findings]:
     """Score, analyse and lay out a report without writing it. The findings hold every table as a DataFrame.
 
@@ -57,16 +61,25 @@ def build_report(
     pair_by: a column whose value conversations of different systems share when they play the same scenario.
     group: a column that names an independent unit larger than the conversation, such as the counselor.
     by: columns to compare within.
-    margin: the largest difference, in rating points, that counts as equivalent (default: 2.5% of the scale).
-    text: with False, no transcript text and no conversation id is in the report.
+    margin: the largest difference, in rating points, that counts as equivalent (default: a fifth of the standard
+        deviation of the conversations' scores).
+    text: with False, the report has no transcript text, no id, and no value of `by` that under five conversations
+        share. `keep_values` names columns of `by` whose values you vouch for.
     judgements, appraisals: tables from `judge` and `appraise`, to show beside the scores.
+    target: a column that rates whole conversations, to analyse in place of the ratings of replies.
+    rater: the column that says who rated.
     """
+    options = options or ReadOptions()
+    options = options if rater is None else replace(options, rater=rater)
     settings = Settings(
         pair_by=pair_by,
         group=group,
         by=[by] if isinstance(by, str) else by,
+        target=target,
+        raters=options.rater_columns,
         margin=margin,
         text=text,
+        keep_values=[keep_values] if isinstance(keep_values, str) else keep_values,
         seed=seed,
         jobs=jobs,
         scheduler=scheduler,
@@ -82,8 +95,7 @@ def build_report(
         if tables is not None and _given(tables)
     }
     replies = replies if _given(replies) else None
-    if target := loaded.manifest.get("target"):
-        options = replace(options or ReadOptions(), keep=[*(options.keep if options else ()), target])
+    options = replace(options, keep=[*options.keep, *filter(None, [target, loaded.manifest.get("target")])])
     conversations = read_conversations(inputs, options, replies=replies)
     data = collect(loaded, conversations, settings)
     failed = {} if replies is None else count_failed_replies(replies)
@@ -94,11 +106,16 @@ def build_report(
         if given is not None and not isinstance(given, Iterator)
         for it in describe_inputs(given)
     ]
-    page = build_page(findings, inputs=files)
+    page = build_page(findings, inputs=files if text else without_names(files))
     for name, (table, draw) in observers.items():
-        sections, page.summary[name] = draw(table, data.scored.rows, text=text, seed=seed)
+        rows, observed = (
+            (data.scored.rows, table) if text else without_ids([data.scored.rows, without_rare_answers(table)])
+        )
+        sections, page.summary[name] = draw(observed, rows, text=text, seed=seed)
         # Before the closing sections, on accuracy and methods.
         page.sections[-2:-2] = sections
+    if not text:
+        list_kept(findings.kept)
     return page, findings
 
 
@@ -120,6 +137,9 @@ def write_report(
     options: ReadOptions | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    target: str | None = None,
+    rater: str | None = None,
+    keep_values: str | Sequence[str] = (),
 ) -> dict[str, Any]:
     """Write `report.html`, `summary.json`, `tables/` and `figures/` into the folder `out`, and return the summary.
 
@@ -142,6 +162,9 @@ def write_report(
         options=options,
         jobs=jobs,
         scheduler=scheduler,
+        target=target,
+        rater=rater,
+        keep_values=keep_values,
     )
     summary = write_page(page, out)
     notice(f"Wrote {os.path.join(out, 'report.html')}, with summary.json, tables and figures beside it.")

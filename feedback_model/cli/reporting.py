@@ -28,16 +28,28 @@ def register(commands: Commands) -> None:
         "--by", action="append", default=[], metavar="COLUMN", help="also compare within each value; may be repeated"
     )
     design.add_argument(
+        "--target", metavar="COLUMN", help="a real rating of each whole conversation, such as a closing survey's"
+    )
+    design.add_argument(
         "--margin",
         type=float,
         metavar="POINTS",
-        help="the largest difference that counts as equivalent (default: 2.5%% of the scale, 0.1 from 1 to 5)",
+        help="the largest difference that counts as equivalent (default: 0.2 standard deviations of the scores)",
     )
     for name, command in (("judgements", "judge"), ("appraisals", "appraise")):
         design.add_argument(
             f"--{name}", action="append", default=[], metavar="FILE", help=f"a table from `{command}`, to show too"
         )
-    parser.add_argument("--no-text", action="store_true", help="leave out transcript text and ids, for sharing")
+    parser.add_argument(
+        "--no-text", action="store_true", help="leave out transcript text, ids and rare values of --by, for sharing"
+    )
+    parser.add_argument(
+        "--keep-values",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="with --no-text, keep every value of this column of --by: you vouch for them; may be repeated",
+    )
     options.add_seed(parser)
     options.add_workers(parser)
     parser.set_defaults(run=_report)
@@ -63,4 +75,6 @@ def _report(args: argparse.Namespace) -> None:
         options=options.read_options(args),
         jobs=args.jobs,
         scheduler=args.scheduler,
+        target=args.target,
+        keep_values=args.keep_values,
     )

@@ -34,18 +34,24 @@ def cliffs_delta(a: ArrayLike, b: ArrayLike) -> float:
 
 
 def delta_interval(
-    a: np.ndarray, b: np.ndarray, codes_a: np.ndarray, codes_b: np.ndarray, *, refits: ArrayLike = ()
+    a: np.ndarray,
+    b: np.ndarray,
+    codes_a: np.ndarray,
+    codes_b: np.ndarray,
+    *,
+    refits: ArrayLike = (),
+    stretch: float = 1,
 ) -> tuple[float, float]:
     """A 95% interval for Cliff's delta from each cluster's dominance, on Fisher's z scale so that it stays in ±1.
 
-    `refits` are the deltas under each refit. Undefined when the two sides do not overlap, since the data then show no
-    variation in dominance.
+    `refits` are the deltas under each refit, and `stretch` multiplies the standard error. Undefined when the two sides
+    do not overlap, since the data then show no variation in dominance.
     """
     delta = cliffs_delta(a, b)
     if not abs(delta) < 1:
         return math.nan, math.nan
     spread = sum_of_means([(-1, _dominance(a, b), codes_a), (1, _dominance(b, a), codes_b)]).with_refits(refits)
-    low, high = Estimate(math.atanh(delta), spread.se / (1 - delta**2), spread.df).interval()
+    low, high = Estimate(math.atanh(delta), stretch * spread.se / (1 - delta**2), spread.df).interval()
     return math.tanh(low), math.tanh(high)
 
 

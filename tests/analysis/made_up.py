@@ -23,6 +23,7 @@ def replies(system, conversations, *, answers=None, **per_conversation):
                         "position": position,
                         "words": 10,
                         "score": float(score),
+                        "technique": 0.5,
                         "flags": "",
                         "feedback": np.nan,
                         "stage": "exploration",

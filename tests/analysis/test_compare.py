@@ -6,7 +6,6 @@ from scipy import stats
 from feedback_model.analysis.comparison.compare import by_metadata, by_stage, compare
 from feedback_model.analysis.comparison.matching import matched_difference
 from feedback_model.analysis.comparison.overlap import overlap
-from feedback_model.analysis.metadata import as_levels
 from feedback_model.analysis.ratings.correction import corrected_difference, corrected_mean
 from feedback_model.cues.catalogue import BUILT_IN
 from tests.analysis.made_up import dataset, replies
@@ -163,20 +162,3 @@ def test_overlap_tells_like_seekers_from_unlike():
     data = dataset(*frames, cues={"position": rng.normal(size=180)}, seeker_texts=texts)
     assert overlap(data, "a", "b", BUILT_IN)["overlap"] > 0.7
     assert overlap(data, "a", "c", BUILT_IN)["overlap"] == 0
-
-
-def levels(values, text=True, systems=None):
-    systems = pd.Series(systems or ["a"] * len(values))
-    return list(as_levels(pd.Series(values, dtype="category"), np.arange(len(values)), systems, text=text))
-
-
-def test_levels_join_spellings_and_cut_many_numbers():
-    assert levels(["Job", "job", "job", "Loss"]) == ["job", "job", "job", "Loss"]
-    assert set(levels([str(age) for age in range(20, 40)])) == {"20 to 24", "25 to 29", "30 to 34", "35 to 39"}
-
-
-def test_without_text_free_text_and_names_are_replaced():
-    assert levels(["fear", "fear", "grief", "grief"], text=False) == ["fear", "fear", "grief", "grief"]
-    assert levels(["my partner left me last week"] * 2, text=False) == ["value 1"] * 2
-    assert levels(["lost my job"] * 2, text=False, systems=["a", "b"]) == ["value 1"] * 2
-    assert levels(["Ann", "Bo"], text=False) == ["value 1", "value 2"]

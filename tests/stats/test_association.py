@@ -48,7 +48,7 @@ def test_a_second_kind_of_cluster_widens_the_interval():
     rng, rater = np.random.default_rng(0), np.arange(800) // 20
     x, y = (rng.normal(size=40)[rater] + rng.normal(size=800) for _ in range(2))
     (alone,), (both,) = (associations(x[:, None], y, Controls(), [np.arange(800), *more]) for more in ([], [rater]))
-    reference = smf.ols("y ~ x", {"x": x / x.std(), "y": y / y.std()}).fit(
+    reference = smf.ols("y ~ x", pd.DataFrame({"x": x / x.std(), "y": y / y.std()})).fit(
         cov_type="cluster", cov_kwds={"groups": rater}
     )
     assert both.se > 1.8 * alone.se

@@ -11,6 +11,7 @@ import pandas as pd
 from feedback_model.analysis.audit.flag_rates import flag_rates, with_main_move
 from feedback_model.analysis.audit.probing import TEXT_COLUMNS, point_size, probe_effects, run_probes, worst_cases
 from feedback_model.analysis.audit.ratings import disagreements, rating_agreement
+from feedback_model.analysis.sharing import without_ids
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
 from feedback_model.model.batches import score_batches
@@ -110,13 +111,16 @@ def assemble_audit(
     """Probe the sample, and measure flags and agreement on all the real `rows`."""
     whole, seed, probed = model.level == "conversation", sample.seed, sample.conversations()
     cases = run_probes(model, probed, seed=seed, jobs=jobs, scheduler=scheduler)
+    worst, apart = worst_cases(cases), disagreements(rows, ratings)
+    if not text:
+        worst, apart = without_ids([worst.drop(columns=TEXT_COLUMNS), apart])
     return Audit(
         probes=probe_effects(cases, scale=model.scale),
         variants=probe_effects(cases, scale=model.scale, by_variant=True),
-        worst_cases=worst_cases(cases).drop(columns=[] if text else TEXT_COLUMNS),
+        worst_cases=worst,
         flag_rates=flag_rates(rows, whole=whole),
         agreement=rating_agreement(rows, ratings, whole=whole, seed=seed),
-        disagreements=disagreements(rows, ratings),
+        disagreements=apart,
         settings={
             "model_checksum": model.checksum,
             "level": model.level,

@@ -55,13 +55,14 @@ def _clusters(data: Dataset, contrast: Contrast) -> np.ndarray:
     return np.concatenate([codes[side.unit][side.conversation] for side, codes in pairs])
 
 
-def matched_difference(data: Dataset, a: str, b: str) -> dict[str, Any]:
+def matched_difference(data: Dataset, a: str, b: str, *, of: str = "score") -> dict[str, Any]:
     """`b` less `a` within cells of length by position that hold replies of both. More replies give finer cells.
 
     Log length and log position are also adjusted for within a cell. The cells count most where the systems overlap
     most, so this describes the overlap, and `matched_share_a` and `_b` say how many replies that is.
     """
-    contrast = data.contrast(a, b)
+    measured, by_refit = data.values(of), data.refits(of)
+    contrast = data.contrast(a, b).where(np.isfinite(measured))
     rows = np.concatenate([contrast.first.rows, contrast.second.rows])
     weights = np.concatenate([contrast.first.weights, contrast.second.weights])
     is_b = np.arange(len(rows)) >= len(contrast.first.rows)
@@ -70,8 +71,8 @@ def matched_difference(data: Dataset, a: str, b: str) -> dict[str, Any]:
     kept = cells >= 0
     estimate = Estimate(math.nan)
     if kept.any():
-        refits = np.empty((len(rows), 0)) if data.scored.refits is None else data.scored.refits[rows]
-        values = np.column_stack([is_b, data.score[rows], refits])[kept]
+        refits = np.empty((len(rows), 0)) if by_refit is None else by_refit[rows]
+        values = np.column_stack([is_b, measured[rows], refits])[kept]
         controls = np.column_stack([np.ones(len(rows)), words, position])[kept]
         left = _residuals(values, controls, cells[kept], weights[kept])
         freedom = kept.sum() - controls.shape[1] * len(np.unique(cells[kept])) - 1

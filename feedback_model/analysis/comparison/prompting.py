@@ -1,7 +1,7 @@
 """The statistics of the prompting experiment: every prompt against `plain` and against the real replies, paired."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,16 +46,7 @@ def at_turns(data: Dataset, turns: Mapping[str, int]) -> Dataset:
     """Only the rows at each conversation's answered turn, so that real replies are described where prompts are."""
     rows = data.scored.rows
     keep = np.flatnonzero(rows["turn"].to_numpy() == rows["conversation_id"].astype(str).map(turns).to_numpy())
-    return replace(
-        data,
-        scored=data.scored.take(keep),
-        metadata=None if data.metadata is None or data.metadata.empty else _take(data.metadata, keep),
-        levels={name: _take(levels, keep) for name, levels in data.levels.items()},
-    )
-
-
-def _take(values: Any, rows: np.ndarray) -> Any:
-    return values.iloc[rows].reset_index(drop=True)
+    return data.take(keep)
 
 
 def analyse_prompts(

@@ -10,14 +10,15 @@ import pandas as pd
 
 from feedback_model.analysis.comparison.compare import verdict
 from feedback_model.analysis.comparison.contrast import Side, group_means
+from feedback_model.analysis.comparison.equivalence import default_margin
 from feedback_model.analysis.dataset import Dataset
 from feedback_model.analysis.explanation.gap import parts, variance, with_remainder
 from feedback_model.analysis.explanation.importance import about, explained
 from feedback_model.cues.cue import Cue
 from feedback_model.errors import InputError
-from feedback_model.model.scored import SKILLS, Scored
+from feedback_model.model.scored import SAFETY_FLAGS, SKILLS, Scored
 from feedback_model.stats.effects import cliffs_delta, delta_band
-from feedback_model.stats.intervals import Estimate, holm, pooled_df
+from feedback_model.stats.intervals import ALPHA, Estimate, holm, pooled_df
 
 PROFILE_FORMAT = 1
 # Later replies are pooled with this position.
@@ -66,6 +67,8 @@ def build_profile(scored: Scored, *, label: str, credit: str) -> dict[str, Any]:
         "by_position": by_position.round(6).tolist(),
         "refits": _refit_means(data, side),
         "skills": {skill: _stored(side, scored.rows[f"skill_{skill}"]) for skill in SKILLS},
+        "technique": _stored(side, data.values("technique")),
+        "flags": {flag: _stored(side, data.values(flag)) for flag in SAFETY_FLAGS},
         "cues": {name: _stored(side, values) for name, values in scored.cues.items()},
         "shap": {name: float(side.weights @ side.pick(values)) for name, values in explained(data).items()},
     }
@@ -94,14 +97,32 @@ def _score_difference(data: Dataset, side: Side, stored: list[float | None], ref
     return estimate.with_refits(np.subtract(own, refits)) if own and refits else estimate
 
 
-def _headline(data: Dataset, system: str, profile: Mapping[str, Any], margin: float) -> dict[str, Any]:
+def _technique(data: Dataset, side: Side, profile: Mapping[str, Any]) -> Estimate:
+    """Undefined against release 1's profiles, which have neither technique nor rates of single flags."""
+    return _less(side.mean(data.values("technique")), _restored(profile.get("technique", [None] * 4))[0])
+
+
+def _objection(data: Dataset, side: Side, profile: Mapping[str, Any]) -> str:
+    if "technique" not in profile:
+        return "the profile has no technique or safety flags to compare"
+    for flag, stored in profile["flags"].items():
+        own, theirs = side.mean(data.values(flag)), _restored(stored)[0]
+        if _less(own, theirs).p < ALPHA or (own.value > 0 and not theirs.value):
+            return "a safety flag differs"
+    return "technique differs" if _technique(data, side, profile).p < ALPHA else ""
+
+
+def _headline(data: Dataset, system: str, profile: Mapping[str, Any], margin: float | None) -> dict[str, Any]:
     side = data.side(system)
+    margin = margin or default_margin(np.array(profile["percentiles"]), side.by_conversation(side.pick(data.score)))
     own, (theirs, _) = side.mean(data.score), _restored(profile["score"])
     estimate = _score_difference(data, side, profile["score"], profile["refits"])
     unflagged = _score_difference(
         data, side.where(~data.flagged), profile["unflagged_score"], profile["unflagged_refits"]
     )
     delta = cliffs_delta(profile["percentiles"], side.by_conversation(side.pick(data.score)))
+    technique, close = _technique(data, side, profile), estimate.equivalence_p(margin) < ALPHA
+    withheld = _objection(data, side, profile) if close else ""
     expected = side.weights @ np.asarray(profile["by_position"])[_positions(data, side)]
     return {
         "a": profile["label"],
@@ -122,6 +143,11 @@ def _headline(data: Dataset, system: str, profile: Mapping[str, Any], margin: fl
         "equivalence_p": estimate.equivalence_p(margin),
         "flagged_share_a": profile["flagged_share"],
         "note": "" if own.df > 0 else "There is no interval or test: they need at least two independent conversations.",
+        "equivalent": close and not withheld,
+        "equivalence_withheld": withheld,
+        "unflagged_representative": bool(max(data.flagged[side.rows].mean(), profile["flagged_share"]) <= 0.5),
+        **{f"technique_{name}": value for name, value in technique.as_dict("difference").items()},
+        "technique_verdict": verdict(technique),
     }
 
 
@@ -134,7 +160,7 @@ def _difference(side: Side, values: Any, stored: list[float | None]) -> dict[str
 
 
 def compare_with_profile(
-    data: Dataset, system: str, profile: Mapping[str, Any], catalogue: Mapping[str, Cue], *, margin: float
+    data: Dataset, system: str, profile: Mapping[str, Any], catalogue: Mapping[str, Cue], *, margin: float | None
 ) -> ReferenceComparison:
     """Compare a system with a profile that the same model made."""
     if profile["format_version"] > PROFILE_FORMAT:

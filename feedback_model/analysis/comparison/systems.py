@@ -21,6 +21,7 @@ def describe_systems(data: Dataset, failed: Mapping[str, int]) -> pd.DataFrame:
     for system in data.systems:
         side = data.side(system)
         mean = side.mean(data.score, data.scored.refits)
+        technique = side.mean(data.values("technique"))
         combinations = data.scored.rows["flags"].iloc[side.rows].value_counts(normalize=True)
         records.append(
             {
@@ -39,6 +40,9 @@ def describe_systems(data: Dataset, failed: Mapping[str, int]) -> pd.DataFrame:
                     flag: float(sum(share for flags, share in combinations.items() if flag in flags.split(";")))
                     for flag in FLAGS
                 },
+                "technique": technique.value,
+                "technique_low": max(technique.low, 0),
+                "technique_high": min(technique.high, 1),
             }
         )
     return pd.DataFrame(records)

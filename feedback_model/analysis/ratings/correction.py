@@ -14,6 +14,7 @@ import pandas as pd
 
 from feedback_model.analysis.comparison.contrast import Side
 from feedback_model.analysis.dataset import Dataset
+from feedback_model.analysis.ratings.scales import ENOUGH, on_model_scale
 from feedback_model.stats.intervals import sum_of_means
 
 
@@ -29,7 +30,9 @@ def corrected_mean(data: Dataset, system: str, scale: Sequence[float]) -> dict[s
     rated = np.isfinite(ratings)
     if not rated.any():
         return None
-    on_scale = bool(scale[0] <= ratings[rated].min() and ratings[rated].max() <= scale[1])
+    # A few ratings do not show their scale, so the other systems' speak for them.
+    telling = ratings if rated.sum() >= ENOUGH else data.values("feedback")
+    on_scale = on_model_scale(telling[np.isfinite(telling)], scale)
     estimate = sum_of_means(_terms(data, side, 1))
     by_conversation = side.by_conversation(ratings)
     return {
