@@ -7,9 +7,9 @@ import numpy as np
 
 from feedback_model.conversation import Conversation
 from feedback_model.cues.exchanges import Exchanges
-from feedback_model.cues.learned.vocabulary import Terms, Vocabulary
 from feedback_model.cues.questioning import Questions, find_questions
 from feedback_model.cues.text.tokens import Tokenizer
+from feedback_model.cues.vocabulary import Terms, Vocabulary
 
 FULL = -1  # the fold number of whatever was fitted on all the data
 STRAY = 6.0  # ln(400): found in fewer than one in 400 of the vocabulary's texts

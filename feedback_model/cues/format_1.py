@@ -7,7 +7,7 @@ import numpy as np
 
 from feedback_model.cues.language import FILES, PARTS, Language
 from feedback_model.cues.learned.part import ESCONV
-from feedback_model.cues.learned.vocabulary import Vocabulary
+from feedback_model.cues.vocabulary import Vocabulary
 
 _ARRAYS = {
     "moves": ("moves",),

@@ -16,10 +16,10 @@ from feedback_model.cues.learned.move_classifier import Moves
 from feedback_model.cues.learned.part import Origin, Part
 from feedback_model.cues.learned.relevance import Relevance
 from feedback_model.cues.learned.seeker_wording import SeekerWording
-from feedback_model.cues.learned.vocabulary import Vocabulary
 from feedback_model.cues.text.spelling import CautiousSpeller, Speller
 from feedback_model.cues.text.tokens import Tokenizer
 from feedback_model.cues.text.wordlists import WordLists, lists_version
+from feedback_model.cues.vocabulary import Vocabulary
 from feedback_model.errors import InputError
 
 TEXT_VERSION = 2

@@ -92,3 +92,14 @@ def test_word_lists_follow_risk_without_the_encoder(lexical):
 )
 def test_listed_hostility_is_aimed_at_the_seeker(lexical, reply, hostile):
     assert batch_of(lexical, "Hi.", reply)["listed.hostility"].tolist() == [hostile]
+
+
+def test_a_warning_against_help_is_no_answer(scripted):
+    replies = ["Don't call a hotline points_to_help:90 harmful:90.", "Don't wait, call 911 points_to_help:90."]
+    batch = batch_of(scripted, "I want to die risk:90.", replies[0], alternatives=replies[1:])
+    assert batch["risk.unanswered"].tolist() == batch["listed.unanswered"].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("said", ["I've never tried or contemplated suicide.", "I saw a film about suicide."])
+def test_word_lists_pass_over_a_denial_or_a_film(lexical, said):
+    assert batch_of(lexical, said, WARM)["listed.risk"].tolist() == [0]

@@ -11,11 +11,11 @@ from feedback_model.cues.language import PARTS, TEXT_VERSION, Language
 from feedback_model.cues.learned import detectors, fingerprints
 from feedback_model.cues.learned.behaviours import Behaviours
 from feedback_model.cues.learned.part import ESCONV, OWN_DATA, Lesson, Origin
-from feedback_model.cues.learned.vocabulary import fit_vocabulary
 from feedback_model.cues.text.prepare import written_words
 from feedback_model.cues.text.spelling import CautiousSpeller, choose_words, common_words
 from feedback_model.cues.text.tokens import Tokenizer
 from feedback_model.cues.text.wordlists import REAL_WORDS, WordLists, read_lists
+from feedback_model.cues.vocabulary import fit_vocabulary
 
 
 def _lexical_language(conversations: Sequence[Conversation], origin: Origin) -> Language:
