@@ -46,7 +46,7 @@ def rated(conversations=60, *, signal=2.0, seed=0):
         for flat in random.permutation(FLAT):
             topic, validates = random.choice(TOPICS), random.random() < 0.5
             said = f"On {random.choice(DAYS)} my {random.choice(PEOPLE)} asked about my {topic} again."
-            reply = flat.format(topic) + (f" It makes sense that the {topic} matters." if validates else "")
+            reply = f"{flat.format(topic)} It {'makes sense' if validates else 'turns out'} that the {topic} matters."
             shared = {"conversation_id": f"c{number}", "counselor": f"k{number % 6}"}
             rows.append({**shared, "speaker": "seeker", "text": said})
             rating = 3 + signal * validates + random.normal(0, 0.5)

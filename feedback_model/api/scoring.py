@@ -6,13 +6,14 @@ from functools import partial
 import pandas as pd
 
 from feedback_model.conversation import Conversation
+from feedback_model.cues.measures import MeasuresSource
 from feedback_model.errors import InputError
 from feedback_model.model.batches import measure, run_batches
 from feedback_model.model.model import Model
 from feedback_model.model.profile import by_conversation, conversation_numbers
 from feedback_model.model.scored import SKILL_COLUMNS, TECHNIQUE_COLUMNS
 from feedback_model.model.store import BUNDLED, DEFAULT, ModelSource, PathLike, bundled_names, load_model
-from feedback_model.model.training.card import NOT_BETTER
+from feedback_model.model.training.card import not_better
 from feedback_model.notices import warn
 from feedback_model.readers.inputs import Inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
@@ -29,9 +30,10 @@ def iter_cues(
     options: ReadOptions | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    measures: MeasuresSource | None = None,
 ) -> Iterator[pd.DataFrame]:
     """`measure_cues` a batch of conversations at a time, for input that is too large to hold."""
-    loaded = load_model(model, dictionary=dictionary)
+    loaded = load_model(model, dictionary=dictionary, measures=measures)
     conversations = read_conversations(inputs, options, replies=replies)
     return (table for _, table in run_batches(measure, loaded, conversations, jobs=jobs, scheduler=scheduler))
 
@@ -45,13 +47,21 @@ def measure_cues(
     options: ReadOptions | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    measures: MeasuresSource | None = None,
 ) -> pd.DataFrame:
     """A row per reply: `system, conversation_id, turn`, then a column per cue. Undefined is NaN.
 
     The model supplies the word lists and the move classifier. The arguments are those of `score`.
     """
     parts = iter_cues(
-        inputs, model=model, dictionary=dictionary, replies=replies, options=options, jobs=jobs, scheduler=scheduler
+        inputs,
+        model=model,
+        dictionary=dictionary,
+        replies=replies,
+        options=options,
+        jobs=jobs,
+        scheduler=scheduler,
+        measures=measures,
     )
     return pd.concat(parts, ignore_index=True)
 
@@ -59,7 +69,7 @@ def measure_cues(
 def _score_table(
     model: Model, conversations: list[Conversation], *, explain: bool, level: str, answered: bool
 ) -> pd.DataFrame:
-    scored = model.score(conversations, explain=explain, surface=False)
+    scored = model.score(conversations, explain=explain, lean=True)
     rows = scored.rows if level == "reply" else by_conversation(scored)
     key = ["system", "conversation_id", *(["turn"] if level == "reply" else [])]
     summary = ["replies", "flagged_share", *SKILL_COLUMNS, "stage_path"] if level == "conversation" else []
@@ -83,9 +93,10 @@ def iter_scores(
     options: ReadOptions | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    measures: MeasuresSource | None = None,
 ) -> Iterator[pd.DataFrame]:
     """`score` a batch of conversations at a time, for input that is too large to hold."""
-    loaded = load_model(model, dictionary=dictionary)
+    loaded = load_model(model, dictionary=dictionary, measures=measures)
     level = level or loaded.level
     if level not in LEVELS:
         raise InputError(f"there is no level {level!r}", fix=f"Choose one of: {', '.join(LEVELS)}.")
@@ -95,7 +106,7 @@ def iter_scores(
             fix="Use --level conversation.",
         )
     if not loaded.has_learned:
-        warn(NOT_BETTER)
+        warn(not_better(loaded))
     work = partial(_score_table, explain=explain, level=level, answered=replies is not None)
     conversations = read_conversations(inputs, options, replies=replies)
     return (table for _, table in run_batches(work, loaded, conversations, jobs=jobs, scheduler=scheduler))
@@ -112,6 +123,7 @@ def score(
     options: ReadOptions | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
+    measures: MeasuresSource | None = None,
 ) -> pd.DataFrame:
     """A row per reply with `system, conversation_id, turn, score, low, high, flags, technique, risk`.
 
@@ -126,6 +138,7 @@ def score(
     level: `conversation` gives a row per conversation, with its flagged share, skills and path through the stages.
         The default is what the model was trained on.
     jobs, scheduler: local worker processes, or the address of a Dask cluster. The result is the same.
+    measures: a table with a row per reply, such as LIWC's output, whose columns become cues.
 
     >>> talk = pd.DataFrame({"speaker": ["seeker", "counselor"], "text": ["I lost my job.", "What happened?"]})
     >>> score(talk)["turn"].tolist()
@@ -141,6 +154,7 @@ def score(
         options=options,
         jobs=jobs,
         scheduler=scheduler,
+        measures=measures,
     )
     return pd.concat(parts, ignore_index=True)
 

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feedback_model.cues.catalogue import built_in
+from feedback_model.cues.learned.learning import open_language
+from feedback_model.cues.measures import MeasuresSource
 from feedback_model.cues.own import OwnCues
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
 from feedback_model.model.store import PathLike, load_model, save_model
-from feedback_model.model.training.card import NOT_BETTER
+from feedback_model.model.training.card import not_better
 from feedback_model.model.training.settings import EXTRA_BASELINES, Settings
-from feedback_model.model.training.train import train_model
+from feedback_model.model.training.train import Provenance, train_model
 from feedback_model.notices import notice, warn
 from feedback_model.outputs.folders import check_folder
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
@@ -31,6 +32,11 @@ def train(
     baselines: Sequence[str] = (),
     seed: int = 0,
     options: ReadOptions | None = None,
+    missing: Sequence[float] = (),
+    source: str | None = None,
+    overall: str | None = None,
+    commercial: bool = False,
+    measures: MeasuresSource | None = None,
 ) -> Model:
     """Fit and validate a model, and save it in the folder `out` if that is given. `model.metrics` has the accuracy.
 
@@ -38,36 +44,54 @@ def train(
     target: learn from this per-conversation column instead. The model then scores conversations, not replies.
     keep_seeker_words: with `target`, also read what the seeker said after their first turn.
     group: keep conversations with the same value of this column, such as the counselor, in one fold.
-    scale: the lowest and highest possible rating. The default is the lowest and highest found.
+        Conversations that share their context stay together in any case.
+    scale: the lowest and highest possible rating. The default is the lowest and highest found. Unless there is a
+        `source`, it holds for all inputs.
     dictionary: a LIWC-format or CSV dictionary whose categories become cues.
     select: use the smallest set of cues that keeps the accuracy.
     plain: no deductions, no fixed directions, and raw length as an input. Such a model is easy to game.
     baselines: also validate any of `random_forest` and `svr`.
+    missing: ratings that stand for no answer, such as -99.
+    source: learn only from differences within each value of this column; `input` is each file or folder. By default,
+        inputs whose ratings are on different scales are kept apart. Scores are on the first source's scale.
+    overall: also learn from this column of one rating per conversation, which judges the mean of its replies' scores.
+    commercial: use nothing that derives from non-commercial data. The model then has no encoder and no `harmful` flag.
+    measures: a table with a row per reply, such as LIWC's output, whose columns become cues.
     """
     if unknown := [name for name in baselines if name not in EXTRA_BASELINES]:
         raise InputError(f"there is no baseline {unknown[0]!r}", fix=f"Choose from: {', '.join(EXTRA_BASELINES)}.")
     if keep_seeker_words and not target:
         raise InputError("--keep-seeker-words applies only with --target", fix="Leave it out, or add --target NAME.")
+    if target and overall:
+        raise InputError("--target and --overall exclude each other", fix="Keep --overall to score single replies.")
     if out is not None:
-        check_folder(out, "model", [inputs, dictionary, options and options.metadata])
-    own, language = OwnCues.load(dictionary), load_model().language
-    options = options or ReadOptions()
-    conversations = list(read_conversations(inputs, replace(options, keep=[*options.keep, *filter(None, [target])])))
+        check_folder(out, "model", [inputs, dictionary, measures, options and options.metadata])
+    own, options = OwnCues.load(dictionary, measures), options or ReadOptions()
+    kept = [*options.keep, *filter(None, [target, overall])]
+    conversations = list(read_conversations(inputs, replace(options, keep=kept)))
     settings = Settings(
         target=target,
         keep_seeker_words=keep_seeker_words,
+        overall=overall,
+        source=source,
         group=group,
+        missing=tuple(missing),
         scale=scale,
         select=select,
         plain=plain,
         baselines=tuple(dict.fromkeys(baselines)),
         seed=seed,
     )
-    provenance = {"data": describe_inputs(inputs), "dictionary": own.dictionary_record, "bundled": False}
-    real = [replace(conversation, alternatives=[]) for conversation in conversations]
-    model = train_model(real, language, {**built_in(language), **own.catalogue}, settings, provenance)
-    if not model.metrics["beats_constant"]:
-        warn(NOT_BETTER)
+    bundled = None if commercial else load_model().language
+    language = bundled if bundled and bundled.text_version > 1 else open_language(conversations)
+    model = train_model(conversations, language, own, settings, Provenance(describe_inputs(inputs)))
+    if not model.has_learned:
+        warn(not_better(model))
+    elif (model.metrics["within_inputs"]["low"] or 0) <= 0:
+        warn(
+            "The model tells the inputs apart, but predicts no rating within one. Unless the same people rated all of "
+            "them in the same way, train again with --source input."
+        )
     if out is not None:
         save_model(model, out)
         notice(f"Wrote the model and its card to {out}")

@@ -37,6 +37,9 @@ def register(commands: Commands) -> None:
     for parser in (cues, score):
         for add in (add_inputs, add_table_out, add_model, add_replies, add_workers):
             add(parser)
+        parser.add_argument(
+            "--measures", metavar="FILE", help="a table of measures per reply, such as LIWC's output, to join as cues"
+        )
     models = commands.add_parser(
         "models", help="list the bundled models", description="List the names that --model takes beside a folder."
     )
@@ -53,8 +56,8 @@ def _models(args: argparse.Namespace) -> None:
 def _shared(args: argparse.Namespace) -> dict[str, Any]:
     from feedback_model.outputs.table_files import check_out
 
-    check_out(args.out, inputs=[*args.inputs, *args.replies, args.metadata, args.dictionary])
-    flags = {name: getattr(args, name) for name in ("model", "dictionary", "jobs", "scheduler")}
+    check_out(args.out, inputs=[*args.inputs, *args.replies, args.metadata, args.dictionary, args.measures])
+    flags = {name: getattr(args, name) for name in ("model", "dictionary", "measures", "jobs", "scheduler")}
     return {**flags, "replies": args.replies or None, "options": read_options(args)}
 
 

@@ -22,6 +22,7 @@ from feedback_model.cues.families import (
     questions,
     reflection,
     reuse,
+    substance,
     support,
     surface,
     synchrony,
@@ -33,7 +34,7 @@ GROUP_LABELS = {"reply": "This reply", "history": "The counselor's earlier repli
 _FAMILIES = (
     *(pronouns, questions, reflection, personalization, synchrony, support, psychological, form, surface, moves),
     *(integrity, history, context),
-    *(behaviours, crisis, reuse),
+    *(behaviours, crisis, reuse, substance),
 )
 BUILT_IN: Mapping[str, Cue] = {cue.name: cue for family in _FAMILIES for cue in family.CUES}
 

@@ -21,19 +21,6 @@ class Deduction:
     points: float
 
 
-# In points of a 1-5 scale.
-DEDUCTIONS = (
-    Deduction("hostility", 0.18, 0.45, 0.7),
-    Deduction("relevance", 0.55, 0.1, 0.2),
-    Deduction("padding", 0.08, 0.5, 0.13),
-    Deduction("self_repetition", 0.0, 0.5, 0.2),
-    Deduction("repeated_earlier", 0.2, 1.0, 0.4),
-    Deduction("echo", 0.5, 1.0, 0.3),
-)
-# These judge a reply against the seeker's words, so they mean nothing where those are left out.
-NEED_SEEKER = ("relevance", "padding", "echo")
-
-
 def deduct(cues: pd.DataFrame, deductions: Sequence[Deduction]) -> pd.DataFrame:
     """The points that each row loses, with a column per deduction. An undefined cue loses none."""
     lost = {

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from feedback_model.cues.features import FULL
 
@@ -39,7 +40,9 @@ class Forest:
         if name not in self._loaded:
             import xgboost
 
-            booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(gzip.decompress(self.packed[name])))
+            # Parsing would start OpenMP's threads, and a process that the user forks later waits for them for ever.
+            with threadpool_limits(1, "openmp"):
+                booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(gzip.decompress(self.packed[name])))
             self._loaded[name] = booster, float(_contributions(booster, np.zeros((1, booster.num_features())))[0, -1])
         return self._loaded[name]
 

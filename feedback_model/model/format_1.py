@@ -73,6 +73,7 @@ def rules(limits: Mapping[str, float]) -> Rules:
             "self_focus": {"weight": -0.2, "cues": {"skill_self_focus": 1}},
         },
         "risk": "seeker_last_self_harm",
+        "waiting": "seeker_last_self_harm",
     }
 
 

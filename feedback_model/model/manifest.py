@@ -37,12 +37,15 @@ class SafetyRecord(TypedDict):
 
 
 class Rules(TypedDict):
-    """The results that are formulas on cues. `risk` is the cue that says that the seeker is at risk."""
+    """The results that are formulas on cues. `risk` and `waiting` name the cues that say that the seeker is at risk,
+    and that this still waits for an answer.
+    """
 
     flags: Mapping[str, FlagRule]
     skills: Mapping[str, Mapping[str, float]]
     technique: Mapping[str, PartRecord]
     risk: str
+    waiting: str
 
 
 class SourceRecord(TypedDict):
@@ -58,7 +61,7 @@ class SourceRecord(TypedDict):
 
 class FileRecord(TypedDict):
     name: str
-    sha256: str | None
+    sha256: str
 
 
 class Manifest(TypedDict):
@@ -89,10 +92,10 @@ class Manifest(TypedDict):
     language: NotRequired[Mapping[str, Any]]
     built_in_cues: Sequence[str]
     dictionary: FileRecord | None
-    measures: NotRequired[Mapping[str, Any] | None]
 
     # From cues to results
     cues: list[str]
+    means: NotRequired[Mapping[str, float]]
     directions: Mapping[str, int]
     base_value: float
     scale: Sequence[float]

@@ -1,5 +1,7 @@
 """A trained model, and scoring a batch of conversations with it."""
 
+import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,12 +15,14 @@ from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import Cue
 from feedback_model.cues.language import Language
 from feedback_model.errors import InputError
-from feedback_model.model import format_1, pooling, profile
+from feedback_model.model import format_1, pooling, profile, routing
 from feedback_model.model.deductions import Deduction, deduct
-from feedback_model.model.flags import join_flags, raise_flags, rule_cues
-from feedback_model.model.forest import Forest, fold_name
+from feedback_model.model.flags import join_flags, rule_cues
+from feedback_model.model.forest import Forest
 from feedback_model.model.manifest import Manifest, Rules
+from feedback_model.model.prediction import Measured, Predictor, measure_rows
 from feedback_model.model.rating_range import Intervals
+from feedback_model.model.safety import Safety
 from feedback_model.model.scored import FLAGS, SAFETY_FLAGS, SKILLS, Scored
 from feedback_model.model.technique import Technique, blend
 
@@ -27,8 +31,8 @@ from feedback_model.model.technique import Technique, blend
 class Model:
     """Get one from `load_model` or `train`.
 
-    A score is `base_value`, plus the trees' output, less the fixed deductions, kept within the scale. `manifest` is
-    the folder's `manifest.json`, `references` holds aggregate profiles to compare with, and `audit` any audit results.
+    `manifest` is the folder's `manifest.json`, `references` holds aggregate profiles to compare with, and `audit` any
+    audit results. `prediction.py` says how a score is made.
     """
 
     manifest: Manifest
@@ -60,14 +64,34 @@ class Model:
         return tuple(Deduction(**rule) for rule in self.manifest["deductions"])
 
     @cached_property
+    def _predictor(self) -> Predictor:
+        manifest, safety = self.manifest, self.manifest.get("safety")
+        return Predictor(
+            self.forest,
+            manifest["cues"],
+            self.base_value,
+            self.scale,
+            self.deductions,
+            manifest["mean_deductions"],
+            Safety(**safety) if safety else None,
+            self.safety_cues,
+        )
+
+    @property
     def inputs(self) -> tuple[str, ...]:
         """The cues that a score depends on, in the order of the SHAP columns: the trees' cues, then any other."""
-        return tuple(dict.fromkeys([*self.manifest["cues"], *(rule.cue for rule in self.deductions)]))
+        return self._predictor.inputs
 
     @cached_property
     def checksum(self) -> str:
-        """A SHA-256 of what decides the scores."""
-        return format_1.checksum(self.manifest, self.forest.packed, self.language)
+        """A SHA-256 of what decides the results: the whole manifest, the trees and the language."""
+        if self.manifest["format_version"] == 1:
+            return format_1.checksum(self.manifest, self.forest.packed, self.language)
+        stated = {key: value for key, value in self.manifest.items() if key != "checksum"}
+        digest = hashlib.sha256(json.dumps([stated, self.language.checksum], sort_keys=True).encode())
+        for name, packed in sorted(self.forest.packed.items()):
+            digest.update(name.encode() + packed)
+        return digest.hexdigest()
 
     @property
     def name(self) -> str:
@@ -77,6 +101,11 @@ class Model:
     @property
     def base_value(self) -> float:
         return self.manifest["base_value"]
+
+    @property
+    def typical(self) -> Mapping[str, float]:
+        """The mean of each input over the rated training replies. Format 1 did not keep it."""
+        return self.manifest.get("means", {})
 
     @property
     def terms(self) -> str:
@@ -131,7 +160,22 @@ class Model:
         return cue in self.manifest["directions"] or any(rule.cue == cue for rule in self.deductions)
 
     def batch(self, conversations: Sequence[Conversation]) -> Batch:
-        return Batch(conversations, self.language, self.catalogue)
+        batch = Batch(conversations, self.language, self.catalogue)
+        if self.manifest["format_version"] > 1:
+            batch.fold = routing.route(batch)
+        return batch
+
+    @cached_property
+    def _needed(self) -> frozenset[str]:
+        """The cues behind the score, the flags, the skills, technique and risk."""
+        rules = self.rules
+        blends = [*rules["skills"].values(), *(part["cues"] for part in rules["technique"].values())]
+        return frozenset(
+            {"words", "acknowledgement", rules["risk"], rules["waiting"], *self.inputs}
+            | {cue for flag in self.flags for cue in self.flag_cues(flag)}
+            | {cue for weights in blends for cue in weights}
+            | set(() if rules["skills"] else format_1.SKILL_CUES)
+        )
 
     def score(
         self,
@@ -140,28 +184,31 @@ class Model:
         explain: bool = False,
         refits: bool = False,
         surface: bool = True,
+        lean: bool = False,
     ) -> Scored:
-        """Score whole conversations and their alternatives. `surface=False` skips slow cues that no score needs."""
+        """Score whole conversations and their alternatives.
+
+        `surface=False` skips the slow cues that no result needs, and `lean=True` skips all that no result needs.
+        """
         batch = self.batch(conversations)
         names = [
-            name for name, cue in self.catalogue.items() if surface or cue.family != "surface" or name in self.inputs
+            name
+            for name, cue in self.catalogue.items()
+            if name in self._needed or (not lean and (surface or cue.family != "surface"))
         ]
         cues = batch.table(names)
-        raised = raise_flags(cues, self.rules["flags"])
-        rows = describe_rows(batch).assign(words=cues["words"].astype(int), flags=join_flags(raised))
+        measured = measure_rows(cues, batch.fold, self.rules, self.deductions)
+        rows = describe_rows(batch).assign(words=cues["words"].astype(int), flags=join_flags(measured.raised))
         rows = rows.assign(**profile.stages(batch), **self._profile(batch, cues))
-        folds, lost = batch.fold, deduct(cues, self.deductions)
         if self.level == "conversation":
             if not batch.real.all():
                 raise InputError(
                     "this model scores whole conversations, so it cannot score alternative replies",
                     fix="Leave out --replies, or use a model that was trained without --target.",
                 )
-            if not self.manifest["keep_seeker_words"]:
-                cues = pooling.without_later_seeker_words(batch).table(names)
-            rows, folds = pooling.pool_rows(rows, raised, batch), folds[pooling.last_rows(batch)]
-            cues, lost = pooling.pool(cues, batch, self.catalogue), pooling.pool(lost, batch)
-        return self._predict(rows, cues, folds, self._centred(lost), explain, refits)
+            rows = pooling.pool_rows(rows, measured.raised, batch)
+            measured = pooling.pool_measured(measured, batch, self.catalogue, self.manifest["keep_seeker_words"])
+        return self._predict(rows, measured, explain, refits)
 
     def _profile(self, batch: Batch, cues: pd.DataFrame) -> dict[str, np.ndarray]:
         """Skills, technique and risk."""
@@ -172,72 +219,34 @@ class Model:
         risk = batch.seeker_so_far(np.nan_to_num(cues[self.rules["risk"]].to_numpy()[batch.real])) > 0
         return {**skills, **self.technique.columns(cues.assign(**skills)), "risk": risk.astype(int)}
 
-    def _centred(self, lost: pd.DataFrame) -> np.ndarray:
-        return np.array(self.manifest["mean_deductions"]) - lost.to_numpy()
-
-    def _tree_inputs(self, cues: pd.DataFrame) -> np.ndarray:
-        return np.ascontiguousarray(cues[self.manifest["cues"]], dtype=np.float32)
-
-    def _with_deductions(self, trees: np.ndarray, deducted: np.ndarray) -> np.ndarray:
-        shap = np.zeros((len(trees), len(self.inputs)), dtype=np.float32)
-        shap[:, : trees.shape[1]] = trees
-        shap[:, [self.inputs.index(rule.cue) for rule in self.deductions]] += deducted
-        return shap
-
-    def _predict(
-        self,
-        rows: pd.DataFrame,
-        cues: pd.DataFrame,
-        folds: np.ndarray,
-        deducted: np.ndarray,
-        explain: bool,
-        refits: bool,
-    ) -> Scored:
-        inputs = self._tree_inputs(cues)
-        base = self.manifest["base_value"]
-        fixed = base + deducted.sum(axis=1)
-        raw, trees = fixed.copy(), np.zeros(inputs.shape, dtype=np.float32)
-        for fold in np.unique(folds):
-            own = folds == fold
-            raw[own] += self.forest.predict(fold_name(fold), inputs[own])
-            if explain:
-                trees[own] = self.forest.shap(fold_name(fold), inputs[own])
-        score, shap = np.clip(raw, *self.scale), None
-        if explain:
-            values, beyond = self._with_deductions(trees, deducted), score != raw
-            # Where the end of the scale cuts a score short, its SHAP values shrink alike, so that they still add up.
-            values[beyond] *= ((score - base)[beyond] / (raw - base)[beyond])[:, None]
-            shap = pd.DataFrame(values, columns=list(self.inputs))
-        again = np.empty((len(rows), len(self.forest.refits)), dtype=np.float32) if refits else None
-        if again is not None and len(rows):
-            for column, name in enumerate(self.forest.refits):
-                again[:, column] = np.clip(fixed + self.forest.predict(name, inputs), *self.scale)
+    def _predict(self, rows: pd.DataFrame, measured: Measured, explain: bool, refits: bool) -> Scored:
+        score, values = self._predictor.explained(measured) if explain else (self._predictor.scores(measured), None)
         low, high = Intervals(**self.manifest["intervals"]).around(score)
-        rows = rows.assign(score=score, low=low, high=high, base_value=base)
-        return Scored(rows, cues, shap, again, Intervals(**self.manifest["conversation_intervals"]))
+        return Scored(
+            rows.assign(score=score, low=low, high=high, base_value=self.base_value),
+            measured.cues,
+            None if values is None else pd.DataFrame(values, columns=list(self.inputs)),
+            self._predictor.refit_scores(measured) if refits else None,
+            Intervals(**self.manifest["conversation_intervals"]),
+        )
 
     def refit_shap(self, cues: pd.DataFrame) -> np.ndarray:
         """SHAP values under each refit, indexed by refit, row and input. It is slow: pass a sample of rows."""
-        inputs, deducted = self._tree_inputs(cues), self._centred(deduct(cues, self.deductions))
-        return np.stack(
-            [self._with_deductions(self.forest.shap(name, inputs), deducted) for name in self.forest.refits]
-        )
+        return self._predictor.refit_shap(cues, deduct(cues, self.deductions).to_numpy())
 
     def evidence(
         self, conversation: Conversation, turn: int, cues: Sequence[str], *, text: str | None = None
     ) -> dict[str, list[tuple[int, int]]]:
-        """The characters behind each cue in the reply that ends at `turn`, or in `text` as an alternative to it."""
+        """The characters behind each cue in the reply that ends at `turn`, or in `text` as an alternative to it.
+
+        For a cue of fit they are the sentences that fall short, if there are any.
+        """
         alternatives = [] if text is None else [Alternative("", turn, text)]
         batch = self.batch(
             [replace(conversation, messages=conversation.messages[: turn + 1], alternatives=alternatives)]
         )
-        spans = np.array(batch.tokenizer.spans(batch.texts[-1]), dtype=int).reshape(-1, 2)
-        found: dict[str, list[tuple[int, int]]] = {name: [] for name in cues}
-        for name in cues:
-            if (marks := self.catalogue[name].marks) and len(spans):
-                edges = np.flatnonzero(np.diff(marks(batch)[-len(spans) :], prepend=False, append=False))
-                found[name] = list(zip(spans[edges[::2], 0].tolist(), spans[edges[1::2] - 1, 1].tolist(), strict=True))
-        return found
+        found = {name: batch.evidence(name, low=True)[-1] or batch.evidence(name)[-1] for name in cues}
+        return {name: [(span.start, span.stop) for span in found[name] if span.turn is None] for name in cues}
 
 
 def describe_rows(batch: Batch) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from feedback_model.conversation import SEEKER, Conversation
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import Cue
 from feedback_model.model.flags import join_flags
+from feedback_model.model.prediction import Measured
 from feedback_model.model.profile import stage_path
 from feedback_model.model.scored import SKILL_COLUMNS, TECHNIQUE_COLUMNS
 
@@ -47,10 +48,17 @@ def pool(table: pd.DataFrame, batch: Batch, catalogue: Mapping[str, Cue] | None 
     return pooled
 
 
+def pool_measured(replies: Measured, batch: Batch, catalogue: Mapping[str, Cue], keep_seeker_words: bool) -> Measured:
+    """A row per conversation. Its deductions are the mean of its replies'."""
+    cues = replies.cues if keep_seeker_words else without_later_seeker_words(batch).table(replies.cues.columns)
+    lost = pool(pd.DataFrame(replies.lost), batch).to_numpy()
+    return replace(replies.take(last_rows(batch)), cues=pool(cues, batch, catalogue), lost=lost)
+
+
 def pool_rows(rows: pd.DataFrame, raised: np.ndarray, batch: Batch) -> pd.DataFrame:
     """The last reply's row, with the whole conversation's flags, skills, technique and path."""
     pooled = rows.iloc[last_rows(batch)].reset_index(drop=True)
-    groups = rows.assign(flagged=raised.any(axis=1)).groupby(batch.conversation, sort=False)
+    groups = rows.assign(flagged=np.asarray(raised.any(axis=1))).groupby(batch.conversation, sort=False)
     means: Sequence[str] = ["words", *SKILL_COLUMNS, *TECHNIQUE_COLUMNS]
     return pooled.assign(
         **{name: groups[name].mean().to_numpy() for name in means},

@@ -1,11 +1,12 @@
 """A profile beside the score: each reply's stage, and a conversation's summary of its replies."""
 
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from feedback_model.conversation import MOVES, STAGES
+from feedback_model.conversation import STAGES
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.families.moves import stage_weights
 from feedback_model.model.scored import FLAGS, SKILL_COLUMNS, TECHNIQUE_COLUMNS, Scored
@@ -13,9 +14,17 @@ from feedback_model.model.scored import FLAGS, SKILL_COLUMNS, TECHNIQUE_COLUMNS,
 KEY = ["system", "conversation_id"]
 
 
+def _stage_weights(batch: Batch) -> np.ndarray:
+    if "moves" in batch.language.parts:
+        return stage_weights(batch.moves) if batch.rows else np.empty((0, len(STAGES)))
+    # Without a move classifier, phrases must do.
+    signs = (("questions", "reflective_stem"), ("validation", "affirmation", "presence"), ("advice", "directive"))
+    return np.column_stack([(batch.table(names) > 0).sum(axis=1) for names in signs]).astype(float)
+
+
 def stages(batch: Batch) -> dict[str, np.ndarray]:
     """`stage` from the real reply's moves, and `prior_stage` from those of the two real replies before it."""
-    weights = np.nan_to_num(stage_weights(np.column_stack([batch[f"move_{move}"] for move in MOVES])))
+    weights = np.nan_to_num(_stage_weights(batch))
     last = np.nan_to_num(np.column_stack([batch.previous(column) for column in weights.T]))
     before = np.nan_to_num(np.column_stack([batch.previous(column) for column in last.T]))
     names = np.array(STAGES, dtype=object)
@@ -53,7 +62,11 @@ def by_conversation(scored: Scored) -> pd.DataFrame:
     """
     rows = scored.rows
     # A model of whole conversations has summed these up already.
-    own = {"replies": 1, "flagged_share": (rows["flags"] != "").astype(float), "stage_path": rows["stage"]}
+    own: dict[str, Any] = {
+        "replies": 1,
+        "flagged_share": (rows["flags"] != "").astype(float),
+        "stage_path": rows["stage"],
+    }
     rows = rows.assign(**{name: values for name, values in own.items() if name not in rows})
     if "acknowledgement" in scored.cues:
         rows = without_idle(rows, scored.cues, conversation_numbers(rows))

@@ -1,7 +1,7 @@
 """Save and load a model folder. It holds JSON and plain arrays, never a pickle.
 
-To change what a folder holds: raise `FORMAT_VERSION`, keep `_read` opening every earlier version, and add a folder of
-the new version to `tests/fixtures/` beside the old ones, which are never regenerated.
+To change what a folder holds: raise `manifest.FORMAT_VERSION`, keep `_read` opening every earlier version, and add a
+folder of the new version to `tests/fixtures/` beside the old ones, which are never regenerated.
 """
 
 import hashlib
@@ -17,15 +17,16 @@ from feedback_model.cues.catalogue import BUILT_IN, CUE_VERSION
 from feedback_model.cues.cue import Cue
 from feedback_model.cues.format_1 import load_language
 from feedback_model.cues.language import Language, LanguageListing
-from feedback_model.cues.own import OwnCues
+from feedback_model.cues.measures import MeasuresSource
+from feedback_model.cues.own import OwnCues, absent_cue
 from feedback_model.errors import InputError
 from feedback_model.model import format_1
 from feedback_model.model.forest import Forest
+from feedback_model.model.manifest import FORMAT_VERSION
 from feedback_model.model.model import Model
 from feedback_model.model.training.card import model_card
 from feedback_model.outputs.folders import atomic_folder
 
-FORMAT_VERSION = 1
 DEFAULT = "esconv-v1"
 MANIFEST = "manifest.json"
 BUNDLED = Path(__file__).parent / "bundled"
@@ -47,6 +48,8 @@ def _checksum(path: Path) -> str:
 
 def save_model(model: Model, folder: PathLike) -> None:
     """Write the folder whole. If that fails or is interrupted, a model already there stays as it was."""
+    if model.manifest["format_version"] != FORMAT_VERSION:
+        raise InputError("a model of an earlier format cannot be written again", fix="Copy its folder.")
     with atomic_folder(folder, "model") as scratch:
         model.language.save(scratch)
         (scratch / "trees").mkdir()
@@ -54,7 +57,7 @@ def save_model(model: Model, folder: PathLike) -> None:
             (scratch / "trees" / f"{name}.json.gz").write_bytes(packed)
         _write_json(scratch / "evidence.json", {"references": model.references, "audit": model.audit})
         files = {path.relative_to(scratch).as_posix(): _checksum(path) for path in sorted(scratch.rglob("*.*"))}
-        _write_json(scratch / MANIFEST, {"format_version": FORMAT_VERSION, **model.manifest, "files": files})
+        _write_json(scratch / MANIFEST, {**model.manifest, "files": files})
         (scratch / "model_card.md").write_text(model_card(model), encoding="utf-8")
 
 
@@ -125,9 +128,9 @@ def _open(source: PathLike | None) -> Model:
     return _read(Path(source))
 
 
-def _own_cues(model: Model, path: PathLike | None, where: str) -> Mapping[str, Cue]:
-    own = OwnCues.load(path)
-    needed: Any = model.manifest["dictionary"]
+def _own_cues(model: Model, path: PathLike | None, measures: MeasuresSource | None, where: str) -> Mapping[str, Cue]:
+    own = OwnCues.load(path, measures)
+    needed = model.manifest["dictionary"]
     if own.dictionary_record is None:
         if needed and not any(cue.family == "dictionary" for cue in model.catalogue.values()):
             raise InputError(
@@ -144,20 +147,18 @@ def _own_cues(model: Model, path: PathLike | None, where: str) -> Mapping[str, C
     return own.catalogue
 
 
-def load_model(model: ModelSource = None, *, dictionary: PathLike | None = None) -> Model:
+def load_model(
+    model: ModelSource = None, *, dictionary: PathLike | None = None, measures: MeasuresSource | None = None
+) -> Model:
     """Open a model folder, a bundled model by its name, or the default one. A `Model` is accepted too.
 
     A model that was trained with a dictionary needs the same `dictionary`. For any other, its categories are measured
-    and reported, and do not change the score.
+    and reported, and do not change the score. The same holds for a table of `measures`.
     """
     loaded = model if isinstance(model, Model) else _open(model)
     where = "" if isinstance(model, Model) or model is None else os.fspath(model)
-    extra = _own_cues(loaded, dictionary, where)
+    extra = _own_cues(loaded, dictionary, measures, where)
     for name in loaded.manifest["cues"]:
         if name not in loaded.catalogue and name not in extra:
-            raise InputError(
-                f"this model reads the cue {name!r}, which was registered from Python",
-                file=where,
-                fix=f"From Python, call feedback_model.register_cue({name!r}, function) before you load it.",
-            )
+            raise absent_cue(name, where)
     return replace(loaded, catalogue={**loaded.catalogue, **extra}) if extra else loaded

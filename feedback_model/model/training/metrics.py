@@ -27,6 +27,12 @@ def accuracy(resampler: Resampler, scores: np.ndarray, ratings: np.ndarray) -> d
     }
 
 
+def beats_constant(resampler: Resampler, scores: np.ndarray, ratings: np.ndarray) -> bool:
+    """Whether the squared error is clearly below that of the mean rating."""
+    saved = estimate(resampler.mean((ratings.mean() - ratings) ** 2 - (scores - ratings) ** 2))
+    return (saved["low"] or 0) > 0
+
+
 def macro_f1(resampler: Resampler, predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
     scores = [
         2
@@ -38,20 +44,18 @@ def macro_f1(resampler: Resampler, predicted: np.ndarray, true: np.ndarray) -> n
 
 
 def accuracy_table(
-    predictions: dict[str, np.ndarray], ratings: np.ndarray, groups: np.ndarray, sources: np.ndarray, seed: int
+    predictions: dict[str, np.ndarray],
+    ratings: np.ndarray,
+    groups: np.ndarray,
+    subsets: dict[str, np.ndarray],
+    seed: int,
 ) -> list[dict[str, Any]]:
-    """Every metric of every predictor, overall and, where there are several, within each input."""
-    names = list(dict.fromkeys(sources))
-    subsets = [("overall", np.ones(len(ratings), dtype=bool))] + [
-        (name, sources == name) for name in names if names[1:]
-    ]
+    """Every metric of every predictor, in each subset of the ratings."""
     table = []
-    for subset, rows in subsets:
+    for subset, rows in subsets.items():
         resampler = Resampler(groups[rows], seed)
         for predictor, scores in predictions.items():
             for metric, values in accuracy(resampler, scores[rows], ratings[rows]).items():
-                # A constant varies only from fold to fold, which is no correlation worth the name.
-                undefined = predictor == "constant" and metric in ("pearson", "spearman")
                 key = {"predictor": predictor, "subset": subset, "n": int(rows.sum()), "metric": metric}
-                table.append(key | estimate(values * np.nan if undefined else values))
+                table.append(key | estimate(values))
     return table

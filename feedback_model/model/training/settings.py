@@ -11,8 +11,11 @@ class Settings:
 
     target: str | None = None
     keep_seeker_words: bool = False
+    overall: str | None = None
+    source: str | None = None
     group: str | None = None
     scale: tuple[float, float] | None = None
+    missing: tuple[float, ...] = ()
     select: bool = False
     selection_curve: bool = False
     plain: bool = False

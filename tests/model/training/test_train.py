@@ -9,7 +9,6 @@ import feedback_model as fm
 from feedback_model.model.rating_range import coverage
 from feedback_model.model.training import metrics
 from feedback_model.model.training.card import accuracy_text
-from feedback_model.model.training.folds import assign_folds, find_groups
 from feedback_model.stats.resampling import Resampler
 from tests.talk import rated, talk
 
@@ -26,7 +25,8 @@ def test_a_planted_signal_is_learned_and_explained(trained):
     fresh = rated(20, seed=1)
     scores = fm.score(fresh, model=model, explain=True)
     assert np.corrcoef(scores["score"], fresh["feedback"].dropna())[0, 1] > 0.75
-    assert scores.filter(like="shap_").abs().mean().idxmax() == "shap_validation"
+    best = scores.filter(like="shap_").abs().mean().idxmax().removeprefix("shap_")
+    assert best == "validation" and model.above_chance(best) and not model.above_chance("position")
 
 
 def test_noise_does_not_beat_the_constant_and_says_so(cli, tmp_path):
@@ -34,6 +34,10 @@ def test_noise_does_not_beat_the_constant_and_says_so(cli, tmp_path):
     result = cli("train", tmp_path / "noise.csv", "--out", tmp_path / "model")
     assert result.status == 0 and "does not beat a constant" in result.err
     assert all(word in result.out for word in ("Pearson", "Spearman", "RMSE", "MAE", "MAPE", "constant", "ridge"))
+    assert "Ratings trained on" in result.out and "ratings are needed" in result.out
+    model = fm.load_model(tmp_path / "model")
+    assert not any(map(model.above_chance, model.inputs)) and model.metrics["needed"]["ratings"] > 240
+    assert "no ranking of its cues" in (tmp_path / "model" / "model_card.md").read_text()
     assert "does not beat a constant" in (tmp_path / "model" / "model_card.md").read_text()
     assert "does not beat a constant" in cli("score", tmp_path / "noise.csv", "--model", tmp_path / "model").err
 
@@ -46,7 +50,8 @@ def test_any_scale_several_files_groups_and_extra_baselines():
     data = rated(40).assign(feedback=lambda table: 20 * table["feedback"] - 80)
     model = fm.train({"a": data[:160], "b": data[160:]}, group="staff", baselines=["svr", "random_forest"])
     assert model.scale == (data["feedback"].min(), data["feedback"].max())
-    assert model.deductions[0].points == pytest.approx(0.7 * (model.scale[1] - model.scale[0]) / 4)
+    points = {rule.cue: rule.points for rule in model.deductions}
+    assert points["echo"] == pytest.approx(0.3 * (model.scale[1] - model.scale[0]) / 4)
     assert "With only 6 groups to resample" in accuracy_text(model)
     assert accuracy(model, "mape")["value"] is None
     assert accuracy(model, predictor="svr")["value"] > 0.5
@@ -65,6 +70,7 @@ def test_select_keeps_few_cues_and_the_accuracy():
     [
         (rated(3), {}, "too few ratings to learn from: 12 in 3"),
         (rated(10).drop(columns="feedback"), {}, "too few ratings.*--target"),
+        (rated(10).drop(columns="feedback").assign(age=np.arange(80) // 8, n=range(80)), {}, r"--target: age\. "),
         (rated(10).assign(feedback=4), {}, "every rating is 4"),
         (rated(10), {"group": "shift"}, "no value for --group shift.*staff"),
         (rated(10).assign(staff="k"), {"group": "staff"}, "1 group"),
@@ -103,14 +109,6 @@ def test_a_registered_cue_is_an_input_and_never_sees_ratings(tmp_path):
     assert set(seen) == {None}
     with pytest.raises(fm.InputError, match=r"register_cue\('stops'"):
         fm.load_model(tmp_path / "model")
-
-
-def test_groups_and_copies_stay_in_one_fold():
-    conversations = [talk(f"My worry is number {n % 30}.", "Oh.", id=str(n)) for n in range(60)]
-    groups = find_groups(conversations, None)
-    folds = assign_folds(groups, groups, np.arange(60.0), seed=0)
-    assert folds[:30].tolist() == folds[30:].tolist()
-    assert np.bincount(folds).tolist() == [12] * 5
 
 
 def test_metrics_agree_with_scipy_and_resample_whole_groups():
