@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo test lint install docs model reports benchmarks
+.PHONY: demo serve test lint install docs model reports benchmarks
 
 demo: $(READY)
 	$(BIN)/feedback-model report data/examples.csv --pair-by conversation_id --out out/demo
+
+serve: $(READY)
+	$(BIN)/feedback-model serve --open
 
 test: $(READY)
 	$(BIN)/pytest

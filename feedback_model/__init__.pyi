@@ -7,6 +7,8 @@ from .api.appraising import summarize_appraisals as summarize_appraisals
 from .api.auditing import audit as audit
 from .api.auditing import audit_public as audit_public
 from .api.experiment import write_experiment as write_experiment
+from .api.explaining import explain as explain
+from .api.explaining import score_reply as score_reply
 from .api.judging import export_sheet as export_sheet
 from .api.judging import judge as judge
 from .api.judging import measure_agreement as measure_agreement

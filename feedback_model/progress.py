@@ -1,7 +1,11 @@
 """A progress bar on a terminal, and silence in a pipe."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
+
+# Each is told how many more conversations have been measured, for a display other than the terminal's.
+watchers: list[Callable[[int], object]] = []
 
 
 def progress_bar(description: str, *, unit: str, total: int | None = None) -> Any:

@@ -19,7 +19,18 @@ from feedback_model import __version__
 from feedback_model.errors import FeedbackModelError, InputError
 from feedback_model.notices import logger
 
-GROUPS = ("convert", "scoring", "training", "reporting", "auditing", "study", "replaying", "simulating", "judging")
+GROUPS = (
+    "convert",
+    "scoring",
+    "training",
+    "reporting",
+    "explaining",
+    "auditing",
+    "study",
+    "replaying",
+    "simulating",
+    "judging",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

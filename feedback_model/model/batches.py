@@ -13,7 +13,7 @@ from feedback_model.model.model import Model, describe_rows
 from feedback_model.model.scored import Scored
 from feedback_model.notices import warn
 from feedback_model.parallel import map_batches
-from feedback_model.progress import progress_bar
+from feedback_model.progress import progress_bar, watchers
 
 Result = TypeVar("Result")
 
@@ -43,6 +43,8 @@ def run_batches(
         for result in results:
             batch = sent.popleft()
             bar.update(sum(len(each.messages) for each in batch))
+            for watcher in watchers:
+                watcher(len(batch))
             unanswered += sum(all(message.speaker != COUNSELOR for message in each.messages) for each in batch)
             yield batch, result
     if unanswered:

@@ -18,14 +18,17 @@ class Asset:
     """A style sheet or script, with the hash by which a page's policy allows it and nothing else."""
 
     text: str
-    hash: str
+
+    @property
+    def hash(self) -> str:
+        return base64.b64encode(hashlib.sha256(self.text.encode()).digest()).decode()
 
 
 def asset(*names: str) -> Asset:
     """Files of `templates/`, joined."""
     folder = files("feedback_model.report.render") / "templates"
     text = "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
-    return Asset(text, base64.b64encode(hashlib.sha256(text.encode()).digest()).decode())
+    return Asset(text)
 
 
 @cache

@@ -1,0 +1,1 @@
+"""The workbench: its routes and its page. It computes nothing itself."""

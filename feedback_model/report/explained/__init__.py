@@ -1,0 +1,1 @@
+"""One reply and its rewordings, for the terminal and as a figure."""
