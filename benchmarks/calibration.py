@@ -1,23 +1,31 @@
 """How often the report's tests reject a true null, on simulated scores. Each should do so at most about 5% of the time.
 
-    python benchmarks/calibration.py [--runs 2000] [--seed 0]
+    python -m benchmarks.calibration [--runs 1000] [--seed 0] [--only WORD] [--corpora]
 
 Scores are skewed to the left, as real ones are, and share effects of the conversation, the counselor and the scenario.
+A second table shows whether a planted effect of a cue is found at its size. `--corpora` adds real cues and ratings.
 """
 
 import argparse
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from benchmarks import rated_simulation as rated
+from feedback_model.analysis.collect import collect
 from feedback_model.analysis.comparison.compare import by_metadata
 from feedback_model.analysis.comparison.matching import matched_difference
 from feedback_model.analysis.dataset import Dataset
 from feedback_model.analysis.ratings.correction import corrected_difference
+from feedback_model.analysis.settings import Settings
+from feedback_model.corpora.download import ensure_corpora
+from feedback_model.corpora.rated import RATED
 from feedback_model.model.scored import Scored
+from feedback_model.model.store import load_model
 from feedback_model.stats.intervals import ALPHA
 
 Rng = np.random.Generator
@@ -151,12 +159,14 @@ TESTS: dict[str, Callable[[Rng], float]] = {
     "Equivalence, when the true gap equals the margin": _at_the_margin,
     "Matched gap, when one system only writes longer": _longer_replies,
     "Corrected gap, with a biased model and 30% of conversations rated": _biased_model,
+    **rated.TESTS,
 }
 # What the report avoids. These show that the simulation can fail.
 SHORTCUTS: dict[str, Callable[[Rng], float]] = {
     "Shortcut: replies as the unit": _replies_as_units,
     "Shortcut: 40 counselors, no `--group`": _counselors(_FORTY, grouped=False),
     "Shortcut: a model that errs by chance, no refits": _model_error(refits=False),
+    **rated.SHORTCUTS,
 }
 
 
@@ -168,14 +178,54 @@ def false_positive_rate(test: Callable[[Rng], float], runs: int, seed: int = 0) 
     return float((p < ALPHA).mean())
 
 
+def recovery(plant: Callable[[Rng], pd.Series], size: float, runs: int, seed: int = 0) -> tuple[float, float, float]:
+    """The mean estimate of a planted effect, and the shares of runs that cover it and that discover it."""
+    rng = np.random.default_rng(seed)
+    found = pd.DataFrame([plant(rng) for _ in range(runs)])
+    return found["effect"].mean(), ((found["low"] <= size) & (size <= found["high"])).mean(), found["discovery"].mean()
+
+
+def plant_in(design: rated.Design, size: float) -> Callable[[Rng], pd.Series]:
+    return lambda rng: rated.planted(rng, rated.simulate(rng, design), rated.CUES[0], size)
+
+
+def _real_shuffled(data: Dataset, rng: Rng) -> float:
+    return rated.smallest_q(rated.shuffled(rng, data))
+
+
+def _real_data() -> dict[str, Dataset]:
+    """The first 400 conversations of ESConv, and the three replies to Welivita's first 300 prompts."""
+    folder, model = ensure_corpora(["esconv", "welivita"]), load_model()
+    welivita = RATED["welivita"].load(folder)
+    prompts = {each.id for each in welivita[:300]}
+    return {
+        "ESConv": collect(model, RATED["esconv"].load(folder)[:400], Settings(text=False)),
+        "Welivita": collect(model, [it for it in welivita if it.id in prompts], Settings(raters=["rater"], text=False)),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=2000)
+    parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="", help="only the designs whose name has this word")
+    parser.add_argument("--corpora", action="store_true", help="also shuffle and plant in samples of real corpora")
     args = parser.parse_args()
+    tests = {**TESTS, **SHORTCUTS}
+    plants = {("400 conversations", size): plant_in(rated.HELPLINE, size) for size in (0.15, 0.25)}
+    plants["3 replies to each of 200 prompts", 0.25] = plant_in(rated.Design(200, systems=3, raters=20), 0.25)
+    for name, data in (_real_data() if args.corpora else {}).items():
+        tests[f"Any discovery: shuffled ratings of a sample of {name}"] = partial(_real_shuffled, data)
+        plants[f"Positive tone in a sample of {name}", 0.25] = partial(rated.planted, data=data, cue="tone", size=0.25)
     print("| Design | False positives |\n|---|---|")
-    for name, test in {**TESTS, **SHORTCUTS}.items():
-        print(f"| {name} | {false_positive_rate(test, args.runs, args.seed):.1%} |", flush=True)
+    for name, test in tests.items():
+        if args.only in name:
+            print(f"| {name} | {false_positive_rate(test, args.runs, args.seed):.1%} |", flush=True)
+    print("\n| Design | Planted | Mean estimate | Interval covers it | Discovered |\n|---|---|---|---|---|")
+    for (name, size), plant in plants.items():
+        if args.only in name:
+            mean, covered, found = recovery(plant, size, args.runs, args.seed)
+            print(f"| {name} | {size} | {mean:.3f} | {covered:.1%} | {found:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def _fewest_clusters(contrast: Contrast) -> int:
     return min(len(np.unique(codes)) for codes in (*contrast.clusters, *sides))
 
 
-def _by_rater_too(estimate: Estimate, data: Dataset, contrast: Contrast) -> Estimate:
+def by_rater_too(estimate: Estimate, data: Dataset, contrast: Contrast) -> Estimate:
     """Allow for raters who are harsh or kind. That cancels in so far as each rater saw both systems."""
     assert data.ratings is not None
     table = data.ratings.table[data.ratings.table["rater"] >= 0]
@@ -61,7 +61,7 @@ def _by_rater_too(estimate: Estimate, data: Dataset, contrast: Contrast) -> Esti
 
 def _difference(data: Dataset, contrast: Contrast, of: str) -> Estimate:
     estimate = contrast.difference(data.values(of), data.refits(of))
-    return _by_rater_too(estimate, data, contrast) if of == "rating" and data.ratings is not None else estimate
+    return by_rater_too(estimate, data, contrast) if of == "rating" and data.ratings is not None else estimate
 
 
 def _headline(contrast: Contrast, values: np.ndarray, estimate: Estimate) -> dict[str, Any]:

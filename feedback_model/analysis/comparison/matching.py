@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from feedback_model.analysis.comparison.compare import by_rater_too
 from feedback_model.analysis.comparison.contrast import SCENARIOS, Contrast, group_means
 from feedback_model.analysis.dataset import Dataset
 from feedback_model.stats.intervals import TINY, Estimate, cluster_slope
@@ -77,6 +78,7 @@ def matched_difference(data: Dataset, a: str, b: str, *, of: str = "score") -> d
         left = _residuals(values, controls, cells[kept], weights[kept])
         freedom = kept.sum() - controls.shape[1] * len(np.unique(cells[kept])) - 1
         estimate = _estimate(left, weights[kept], _clusters(data, contrast)[kept], is_b[kept], freedom)
+        estimate = by_rater_too(estimate, data, contrast) if of == "rating" else estimate
     return {
         "a": a,
         "b": b,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from feedback_model.analysis.ratings.observations import LENGTH, POSITION, Observations
-from feedback_model.stats.association import Controls, associations
+from feedback_model.stats.association import Controls, associations, residuals
 from feedback_model.stats.intervals import ALPHA, Estimate, q_values
 
 FEWEST_CONVERSATIONS = 10
@@ -87,9 +87,12 @@ def strongest(drivers: pd.DataFrame, seen: Observations, most: int) -> pd.DataFr
         return drivers
     found = drivers[drivers["discovery"] & (drivers["group"] != "context") & (drivers["kind"] != "technique")]
     order = found[["low", "high"]].abs().min(axis=1).sort_values(ascending=False, kind="stable").index
-    kept: list[int] = []
+    measures = seen.measures[list(drivers["cue"][order])]
+    # At equal length, more sentences and shorter sentences are one finding.
+    left = residuals(measures.fillna(measures.mean()).to_numpy(), seen.length)[0]
+    left = pd.DataFrame(np.where(measures.columns == LENGTH, measures, left), columns=order)
+    alike, kept = left.corr().abs() > _ALIKE, list[int]()
     for index in order:
-        values = seen.measures[drivers["cue"][index]]
-        if len(kept) < most and not any(abs(values.corr(seen.measures[drivers["cue"][it]])) > _ALIKE for it in kept):
+        if not alike.loc[index, kept].any():
             kept.append(index)
-    return drivers.loc[kept]
+    return drivers.loc[kept[:most]]

@@ -14,11 +14,13 @@ _POINTS = "+.3f"
 
 
 def _pair(row: Row, accounts: pd.DataFrame) -> list[Block]:
-    gap, together = row["mean_difference"], accounts["jointly"].sum()
+    gap, shares = row["mean_difference"], accounts["jointly"] / row["mean_difference"]
     shown = accounts[accounts["discovery"] | (accounts["cue"] == "words")].head(_DRAWN)
+    widen, narrow = (number(abs(part.sum()), ".0%") for part in (shares[shares > 0], shares[shares < 0]))
     text = (
-        f"{row['b']} was rated {number(abs(gap), '.3f')} points {row['verdict']} than {row['a']}. Taken together, "
-        f"length and the strongest cues account for {number(together / gap, '.0%')} of that."
+        f"{row['b']} was rated {number(abs(gap), '.3f')} points {row['verdict']} than {row['a']}. Of length and the "
+        f"strongest cues, taken jointly, some account for {widen} of that gap and others take back {narrow}. That "
+        f"leaves {number(1 - shares.sum(), '.0%')} to things that these cues do not measure."
     )
     figure = interval_plot(
         shown.assign(value=shown["alone"]), xlabel=f"Points of the gap of {number(gap, _POINTS)} ({pair_name(row)})"

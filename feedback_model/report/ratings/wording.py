@@ -88,7 +88,7 @@ def driver(findings: Findings, row: Row) -> str:
     held = f"; in public data this {row['held']}" if row["held"] else ""
     return (
         f"Ratings are {'higher' if row['effect'] > 0 else 'lower'} where the counselor {does} "
-        f"(standardised effect {number(row['effect'], EFFECT)}, {span(row, EFFECT)}{held})."
+        f"(standardised effect {number(row['effect'], EFFECT)}, interval {span(row, EFFECT)}{held})."
     )
 
 
