@@ -34,16 +34,6 @@ def report(tmp_path_factory):
     return shutil.copy(folder / "out" / "report.html", folder / "alone.html")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if found is None:
-        pytest.skip("Chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=found)
-
-
 @pytest.fixture
 def tab(browser, report):
     page = browser.new_page(viewport={"width": 1280, "height": 800}, offline=True, has_touch=True)
