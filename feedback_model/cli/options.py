@@ -36,11 +36,26 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             f"--{role}", action="append", default=[], metavar="LABEL", help=f"a speaker label that means the {role}"
         )
+    for flag, meaning in (
+        ("--ignore", "a third speaker, whose messages are left out"),
+        ("--not-a-speaker", "words before a colon that are part of a message"),
+    ):
+        group.add_argument(flag, action="append", default=[], metavar="LABEL", help=meaning)
+    group.add_argument(
+        "--alternate",
+        nargs="?",
+        const="seeker",
+        choices=("seeker", "counselor"),
+        help="the two speakers take turns, and this one speaks first (default: seeker)",
+    )
+    group.add_argument("--separate-rows", action="store_true", help="each row is a conversation of its own")
     group.add_argument(
         "--column", action="append", default=[], metavar="OURS=YOURS", help="map a column, as in text=Utterance"
     )
     group.add_argument("--rater", metavar="COLUMN", help="the column that says who rated, or one per column of ratings")
     group.add_argument("--metadata", metavar="FILE", help="a sheet with a row per conversation, joined on its id")
+    group.add_argument("--raw-text", action="store_true", help="keep HTML, reasoning, citations and placeholders")
+    group.add_argument("--encoding", metavar="NAME", help="that of text files, such as cp1251 (default: detected)")
     group.add_argument("--skip-invalid", action="store_true", help="go on past invalid rows, and list them")
 
 
@@ -60,6 +75,12 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         metadata=args.metadata,
         skip_invalid=args.skip_invalid,
         rater=rater,
+        ignore=args.ignore,
+        not_a_speaker=args.not_a_speaker,
+        alternate=args.alternate,
+        separate_rows=args.separate_rows,
+        raw_text=args.raw_text,
+        encoding=args.encoding,
     )
 
 

@@ -7,31 +7,40 @@ kind of JSON record needs only an entry in `records.KINDS`.
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from feedback_model.conversation import COUNSELOR, SEEKER
 from feedback_model.errors import InputError
 from feedback_model.notices import warn
 from feedback_model.readers.errors import NotATranscript
 from feedback_model.readers.formats.chat import read_chat
 from feedback_model.readers.formats.json_shapes import json_grid, unwrapped
+from feedback_model.readers.formats.labels import has_colon
+from feedback_model.readers.formats.meetings import has_cues, service_of, with_cues_joined
 from feedback_model.readers.formats.records import KINDS, kind_of, read_record
 from feedback_model.readers.formats.typed import Lines, numbered, roles_among, survey, typed_rows
 from feedback_model.readers.formats.webvtt import is_webvtt, read_webvtt
+from feedback_model.readers.formats.whatsapp import is_whatsapp, read_whatsapp
 from feedback_model.readers.formats.word import document_name, word_lines
 from feedback_model.readers.io.archives import open_archive
 from feedback_model.readers.io.delimited import find_header, read_delimited
+from feedback_model.readers.io.encoding import check_encoding
 from feedback_model.readers.io.frames import read_parquet
 from feedback_model.readers.io.grid import Grid
 from feedback_model.readers.io.json_stream import is_json_lines, looks_like_json
 from feedback_model.readers.io.source import Source
 from feedback_model.readers.io.workbook import WORKBOOK, workbook_grids
+from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.reading import Draft, Reading
-from feedback_model.readers.tables.columns import known_names
+from feedback_model.readers.tables.columns import check_mapping, known_names
 from feedback_model.readers.tables.layouts import LAYOUTS, read_grid
+from feedback_model.readers.unknown_speakers import ALTERNATE
 from feedback_model.readers.values import shown
 
 _BINARY = ("xlsx", "parquet", "docx")
-_TEXTUAL = {"csv": "csv", "tsv": "csv", "text": "text", "vtt": "vtt"}
+_TEXTUAL = {"csv": "csv", "tsv": "csv", "text": "text", "vtt": "vtt", "whatsapp": "whatsapp"}
+# These come as Word, text or WebVTT files, which are told apart as usual.
+_SERVICES = ("teams", "otter")
 _JSON = ("json", "jsonl", "openai", "sharegpt", "esc-eval", "convokit")
-FORMATS = (*_TEXTUAL, *_BINARY, *_JSON, *KINDS, *LAYOUTS)
+FORMATS = (*_TEXTUAL, *_SERVICES, *_BINARY, *_JSON, *KINDS, *LAYOUTS)
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
@@ -43,13 +52,19 @@ _UNREAD = {
 }
 
 
-def check_format(name: str | None) -> None:
-    if name is not None and name not in FORMATS:
-        raise InputError(f"there is no format {name!r}", fix=f"Choose from {', '.join(sorted(FORMATS))}.")
+def check_options(options: ReadOptions) -> None:
+    if options.format is not None and options.format not in FORMATS:
+        raise InputError(f"there is no format {options.format!r}", fix=f"Choose from {', '.join(sorted(FORMATS))}.")
+    if options.alternate not in (None, SEEKER, COUNSELOR):
+        raise InputError(
+            f"--alternate cannot be {options.alternate!r}", fix="Say who speaks first: seeker or counselor."
+        )
+    check_encoding(options.encoding)
+    check_mapping(options)
 
 
 def container(source: Source, reading: Reading) -> str:
-    """One of csv, json, text, vtt, xlsx, parquet, docx and zip."""
+    """One of csv, json, text, vtt, whatsapp, xlsx, parquet, docx and zip."""
     asked = reading.options.format
     found = _binary_container(source)
     if found != "zip" and asked in (*_BINARY, *_TEXTUAL) and found != (asked if asked in _BINARY else None):
@@ -65,7 +80,11 @@ def container(source: Source, reading: Reading) -> str:
         return "json"
     if asked in (*KINDS, *LAYOUTS):
         return "csv"
-    return "vtt" if is_webvtt(source.head) else _table_or_text(source, reading)
+    if is_webvtt(source.head):
+        return "vtt"
+    if is_whatsapp(source.head, reading):
+        return "whatsapp"
+    return "text" if asked in _SERVICES else _table_or_text(source, reading)
 
 
 def _binary_container(source: Source) -> str | None:
@@ -88,7 +107,9 @@ def _table_or_text(source: Source, reading: Reading) -> str:
     """A header wins, unless speakers' lines come before it. The extension decides only where the content does not."""
     before, header, regular = find_header(source, reading)
     _, early = survey(numbered("\n".join(before)), reading)
-    if len(roles_among(early, reading)) == 2 and source.suffix not in (".csv", ".tsv"):
+    _, first = survey(numbered(",".join(header)), reading)
+    opens_with_a_turn = roles_among(first, reading) and has_colon(header[0]) and known_names(header, reading) < 2
+    if (len(roles_among(early, reading)) == 2 or opens_with_a_turn) and source.suffix not in (".csv", ".tsv"):
         return "text"
     names = known_names(header, reading)
     roles = [cell for cell in header if reading.roles.of(cell.strip())]
@@ -108,7 +129,7 @@ def grids_of(source: Source, reading: Reading) -> Iterator[tuple[str, Grid]]:
     if kind == "xlsx":
         with open_archive(source) as archive:
             yield from workbook_grids(archive, reading)
-    elif kind in ("docx", "zip", "vtt"):
+    elif kind in ("docx", "zip", "vtt", "whatsapp"):
         raise reading.error("this is not a table", fix="Give a CSV, xlsx, Parquet or JSON Lines file.")
     else:
         yield "", {"parquet": read_parquet, "json": json_grid}.get(kind, read_delimited)(source, reading)
@@ -141,7 +162,7 @@ def _read_json(source: Source, reading: Reading) -> Iterator[Draft]:
         for index, (line, record) in enumerate(records, 1):
             if draft := read_record(record, f"line {line}" if by_line else f"record {index}", reading):
                 yield draft
-    elif isinstance(first, str) and roles_among(survey(numbered(first), reading)[1], reading):
+    elif isinstance(first, str) and (reading.options.alternate or _has_a_role(first, reading)):
         reading.formats["a JSON list of labelled lines"] = None
         yield from filter(None, [read_chat({"messages": [item for _, item in records]}, "list", reading)])
     elif isinstance(first, dict):
@@ -150,16 +171,22 @@ def _read_json(source: Source, reading: Reading) -> Iterator[Draft]:
         raise NotATranscript("this JSON holds no conversations", file=source.label, fix="See docs/formats.md.")
 
 
-def _read_typed(lines: Callable[[], Lines], kind: str, unit: str, reading: Reading) -> Iterator[Draft]:
+def _has_a_role(text: str, reading: Reading) -> bool:
+    return bool(roles_among(survey(numbered(text), reading)[1], reading))
+
+
+def _read_typed(written: Callable[[], Lines], kind: str, unit: str, reading: Reading) -> Iterator[Draft]:
+    start = "\n".join(line[:200].rstrip() for _, line in islice(written(), 10_000))
+    lines = (lambda: with_cues_joined(written(), reading)) if has_cues(start) else written
     _, labels = survey(islice(lines(), 10_000), reading)
-    if not roles_among(labels, reading) and max(labels.values(), default=0) < 2:
-        problem, fix = "no line starts with a speaker's label", "Write each turn as in 'Client: I feel stuck.'"
-        choice = None
+    if not roles_among(labels, reading) and max(labels.values(), default=0) < 2 and not reading.options.alternate:
         if labels:
             problem, fix, choice = reading.roles.explain(labels)
-        raise NotATranscript(problem, file=reading.file, fix=fix, choice=choice)
-    reading.formats[kind] = None
-    yield Draft(typed_rows(lines, unit, reading), unit)
+            raise NotATranscript(problem, file=reading.file, fix=fix, choice=choice)
+        fix = f"Write each turn as in 'Client: I feel stuck.' {ALTERNATE}"
+        raise NotATranscript("no line starts with a speaker's label", file=reading.file, fix=fix)
+    reading.formats[service_of(start) or kind] = None
+    yield Draft(typed_rows(lines, unit, reading), unit, is_typed=True)
 
 
 def _read_text(source: Source, reading: Reading) -> Iterator[Draft]:
@@ -172,7 +199,7 @@ def _read_word(source: Source, reading: Reading) -> Iterator[Draft]:
     return _read_typed(lambda: lines, "a Word document", "paragraph", reading)
 
 
-_READERS = {"json": _read_json, "text": _read_text, "docx": _read_word, "vtt": read_webvtt}
+_READERS = {"json": _read_json, "text": _read_text, "docx": _read_word, "vtt": read_webvtt, "whatsapp": read_whatsapp}
 
 
 def read_source(source: Source, kind: str, reading: Reading) -> Iterator[Draft]:

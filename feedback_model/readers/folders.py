@@ -22,9 +22,12 @@ from feedback_model.readers.values import listing, well_formed
 # A folder's or an archive's files by their names inside it, each opened on demand.
 Files = dict[PurePosixPath, Callable[[], Source]]
 
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|notice|changelog|citation)(\.\w+)?|thumbs\.db|desktop\.ini", re.I)
+_PAPERWORK = re.compile(
+    r"(readme|licen[cs]e|copying|notice|changelog|citation)(\.\w+)?|thumbs\.db|desktop\.ini|.*\.vcf", re.I
+)
 _CONVOKIT_PARTS = ("speakers.json", "users.json", "conversations.json", "corpus.json", "index.json")
-_CHATGPT = re.compile(r"conversations(-\d+)?\.json")
+_EXPORT = re.compile(r"conversations(-\d+)?\.json")
+_EXPORTED = re.compile(rb'"mapping"|"chat_messages"')
 
 
 def _is_hidden(name: str) -> bool:
@@ -85,6 +88,8 @@ def _read_file(
 ) -> Iterator[Conversation]:
     reading.file, reading.path = source.label, source.path
     source = without_gzip(source)
+    if reading.options.encoding:
+        source = source.saved_as(reading.options.encoding)
     kind = container(source, reading)
     if kind == "zip":
         return _read_archive(source, reading, system)
@@ -108,12 +113,12 @@ def _read_archive(source: Source, reading: Reading, system: str) -> Iterator[Con
 
 
 def _bundles(files: Files, reading: Reading) -> dict[PurePosixPath, list[PurePosixPath]]:
-    """Folders that are one ConvoKit corpus or ChatGPT export, each with the only files in it that are transcripts."""
+    """Folders that are one ConvoKit corpus or chatbot's export, each with the only files in it that are transcripts."""
     bundles: dict[PurePosixPath, list[PurePosixPath]] = {}
     for name, source in files.items():
         if name.name in UTTERANCES and (reading.options.format == "convokit" or is_convokit(source())):
             bundles[name.parent] = [name]
-        elif _CHATGPT.fullmatch(name.name) and b'"mapping"' in _start(source()):
+        elif _EXPORT.fullmatch(name.name) and _EXPORTED.search(_start(source())):
             bundles.setdefault(name.parent, []).append(name)
     return bundles
 
@@ -125,8 +130,10 @@ def _start(source: Source) -> bytes:
 
 def _read_files(files: Files, passed: list[str], reading: Reading, system: str) -> Iterator[Conversation]:
     bundles, outer, label = _bundles(files, reading), reading.part, reading.file
+    refusals: list[NotATranscript] = []
+    any_read = False
     for name, source in files.items():
-        # A ChatGPT export also holds the user's uploads, in folders of their own.
+        # An export also holds the user's uploads, in folders of their own.
         bundle = next((bundles[folder] for folder in name.parents if folder in bundles), None)
         if _PAPERWORK.fullmatch(name.name) or (bundle and name not in bundle):
             if not (bundle and bundle[0].name in UTTERANCES and name.name in _CONVOKIT_PARTS):
@@ -135,7 +142,9 @@ def _read_files(files: Files, passed: list[str], reading: Reading, system: str) 
         reading.part = well_formed(str(PurePosixPath(outer, name)))
         try:
             yield from _read_file(source(), partial(_among, files, name.parent), reading, system)
+            any_read = True
         except NotATranscript as error:
+            refusals += [error] if error.choice and not refusals else []
             warn(f"Passed over {error.file}: {error.problem}.")
         except InputError as error:
             if not reading.options.skip_invalid:
@@ -143,3 +152,5 @@ def _read_files(files: Files, passed: list[str], reading: Reading, system: str) 
             reading.skip(error)
     if passed:
         notice(f"{label}: passed over {listing(passed)}.")
+    if refusals and not any_read:
+        raise refusals[0]

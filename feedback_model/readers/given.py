@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
 from feedback_model.readers.io.frames import is_frame
-from feedback_model.readers.io.source import STANDARD_INPUT, Source, in_memory
+from feedback_model.readers.io.source import STANDARD_INPUT, Source, from_string
 from feedback_model.readers.values import well_formed
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ def as_json(records: list[Any]) -> Source:
         return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else str(value)
 
     try:
-        return in_memory("messages", json.dumps(records, default=simple).encode())
+        return from_string("messages", json.dumps(records, default=simple))
     except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"the messages are not plain data ({error})", fix="Give dicts, lists and text.") from None
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from feedback_model.conversation import Conversation
+from feedback_model.readers.detect import check_options
 from feedback_model.readers.folders import read_file
 from feedback_model.readers.given import as_json
-from feedback_model.readers.io.source import Source, in_memory
+from feedback_model.readers.io.source import Source, from_string
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.reading import Reading
-from feedback_model.readers.tables.columns import check_mapping
 from feedback_model.readers.values import well_formed
 
 
@@ -32,11 +32,11 @@ def from_text(text: str, options: ReadOptions | None = None) -> Conversation:
     >>> [message.speaker for message in from_text("Client: I can't sleep.\\nTherapist: Since when?").messages]
     ['seeker', 'counselor']
     """
-    return _only_one(in_memory("pasted text", well_formed(text).encode()), Reading("pasted text", options))
+    return _only_one(from_string("pasted text", well_formed(text)), Reading("pasted text", options))
 
 
 def _only_one(source: Source, reading: Reading) -> Conversation:
-    check_mapping(reading.options)
+    check_options(reading.options)
     reading.is_only_file = True
     conversations = list(read_file(source, reading, system=source.name))
     if not conversations:

@@ -9,18 +9,20 @@ from pathlib import Path
 
 from feedback_model.conversation import Alternative, Conversation, Message
 from feedback_model.errors import InputError
-from feedback_model.readers.detect import check_format
+from feedback_model.notices import warn
+from feedback_model.readers.detect import check_options
 from feedback_model.readers.folders import files_in, read_file, read_path
 from feedback_model.readers.given import Input, Inputs, as_inputs
 from feedback_model.readers.io.frames import is_frame, read_frame
 from feedback_model.readers.io.source import STANDARD_INPUT, Source, open_source
 from feedback_model.readers.options import ReadOptions
-from feedback_model.readers.ratings import rater_column, with_raters
+from feedback_model.readers.ratings import with_raters
 from feedback_model.readers.reading import Reading
+from feedback_model.readers.speakers import Roles
 from feedback_model.readers.tables.alternatives import count_failed_replies, with_alternatives
-from feedback_model.readers.tables.columns import check_mapping
 from feedback_model.readers.tables.layouts import read_grid
 from feedback_model.readers.tables.metadata import MetadataSheet
+from feedback_model.readers.tables.stacked import with_keys_as_systems
 from feedback_model.readers.validate import validated
 from feedback_model.readers.values import shown
 
@@ -38,8 +40,7 @@ def read_conversations(
     raises InputError at once; a fault in the content, when the stream reaches it.
     """
     options = options or ReadOptions()
-    check_format(options.format)
-    check_mapping(options)
+    check_options(options)
     given, tables = as_inputs(inputs), as_inputs(replies)
     if not given:
         raise InputError("there is no input", fix="Give a file, a folder or a DataFrame.")
@@ -53,49 +54,53 @@ def read_conversations(
 
 def _read_all(inputs: list[Input], options: ReadOptions, mapped: set[str]) -> Iterator[tuple[Conversation, str]]:
     """Each conversation, with the system that it would have had without `NAME=`."""
-    sheet = None if options.metadata is None else MetadataSheet(options)
+    sheet = None if options.metadata is None else MetadataSheet(options, inputs)
     seen: dict[tuple[str, str], tuple[int, str, str]] = {}
     mapped.update(sheet.mapped if sheet else ())
+    roles = Roles(options)
     for number, given in enumerate(inputs):
         reading = Reading(given.label, options)
         reading.is_only_file = len(inputs) == 1 and not os.path.isdir(given.label)
-        reading.mapped = mapped
+        reading.mapped, reading.roles = mapped, roles
         for conversation in _read_one(given, reading):
-            former_system = conversation.system
-            conversation.system = given.system or former_system
+            former_system, file_name = conversation.system, os.path.basename(reading.file)
+            if sheet and not given.system and former_system == given.stem:
+                conversation.system = sheet.system_of(conversation, file_name) or former_system
+            conversation.system = given.system or conversation.system
             conversation.source = conversation.source or given.name
             if _claim(conversation, number, seen, reading):
-                reading.systems[conversation.system] = None
-                reading.conversations += 1
-                reading.messages += len(conversation.messages)
-                reading.ratings += _count_ratings(conversation)
-                reading.alternatives += len(conversation.alternatives)
-                if sheet:
-                    conversation = sheet.join(conversation, former_system, os.path.basename(reading.file))
-                if options.rater and (column := rater_column(conversation.metadata, options)):
-                    mapped.add("rater")
-                    conversation = (
-                        with_raters(conversation, column) if len(options.rater_columns) == 1 else conversation
-                    )
-                yield conversation, former_system
+                _count(conversation, reading)
+                joined = sheet.join(conversation, former_system, file_name) if sheet else conversation
+                yield with_raters(joined, reading), former_system
         if not reading.conversations:
             reading.report_notes()
             raise InputError("there are no messages in this", file=given.label, fix="Check that it is the right one.")
         if not isinstance(given.value, list):
             reading.report()
+    _check_used(options, mapped, roles)
+    if sheet:
+        sheet.report()
+
+
+def _check_used(options: ReadOptions, mapped: set[str], roles: Roles) -> None:
+    """An option that applied to no input was probably mistyped."""
     for ours, theirs in options.columns.items():
         if ours not in mapped:
             raise InputError(f"no input has a column {shown(theirs)}", fix=f"Correct --column {ours}={theirs}.")
     if options.rater and "rater" not in mapped:
         fix = "Correct --rater; convert shows the columns."
         raise InputError(f"no input has a column {shown(options.rater)}", fix=fix)
-    if sheet:
-        sheet.report()
+    for flag in roles.unmatched():
+        warn(f"{flag} matches nobody: no speaker in the input has that label.")
 
 
-def _count_ratings(conversation: Conversation) -> int:
+def _count(conversation: Conversation, reading: Reading) -> None:
+    reading.systems[conversation.system] = None
+    reading.conversations += 1
+    reading.messages += len(conversation.messages)
+    reading.alternatives += len(conversation.alternatives)
     rated: list[Message | Alternative] = [*conversation.messages, *conversation.alternatives]
-    return sum(len(each.ratings) or 1 for each in rated if each.feedback is not None)
+    reading.ratings += sum(len(each.ratings) or 1 for each in rated if each.feedback is not None)
 
 
 def _read_one(given: Input, reading: Reading) -> Iterator[Conversation]:
@@ -104,7 +109,7 @@ def _read_one(given: Input, reading: Reading) -> Iterator[Conversation]:
     if isinstance(given.value, Source):
         return read_file(given.value, reading, system=given.stem)
     if is_frame(given.value):
-        drafts = read_grid(read_frame(given.value, reading), reading)
+        drafts = read_grid(read_frame(with_keys_as_systems(given.value, reading), reading), reading)
         return validated(drafts, reading, stem=given.stem, system=given.stem)
     return read_path(given.value, reading, system=given.stem)
 

@@ -18,6 +18,7 @@ class ReadOptions:
         the whole conversation.
     rater: the column that says who rated, or `"A,B,C"` with one for each column of ratings.
     ignore: labels of speakers who are neither seeker nor counselor, and whose messages are left out.
+    not_a_speaker: words before a colon, in typed text or captions, that only look like a speaker's label.
     alternate: the role that speaks first, where the two simply take turns.
     separate_rows: each row of exchanges is a conversation, whatever its id or order says.
     raw_text: keep markup, reasoning and placeholders in the messages.
@@ -33,6 +34,7 @@ class ReadOptions:
     keep: Sequence[str] = ()
     rater: str | None = None
     ignore: Sequence[str] = ()
+    not_a_speaker: Sequence[str] = ()
     alternate: str | None = None
     separate_rows: bool = False
     raw_text: bool = False

@@ -1,11 +1,9 @@
 """From ratings as a file has them to checked ones, each with its rater."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from feedback_model.conversation import Conversation, Message, Rating, mean_rating, ratings_of
-from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.reading import RawRatings, Reading
 from feedback_model.readers.values import as_text, is_missing, plain, rating_and_top, shown
 
@@ -44,14 +42,13 @@ def checked_ratings(raw: RawRatings, place: str, reading: Reading) -> tuple[floa
     return mean_rating(ratings), tuple(ratings)
 
 
-def rater_column(metadata: Mapping[str, Any], options: ReadOptions) -> str | None:
-    """The first of `--rater`'s columns among this metadata."""
-    wanted = set(map(plain, (options.rater or "", *options.rater_columns)))
-    return next((name for name in metadata if plain(name) in wanted), None)
-
-
-def with_raters(conversation: Conversation, column: str) -> Conversation:
-    """Name the raters who are still unknown after a column of metadata, which a sheet or a record may have brought."""
+def with_raters(conversation: Conversation, reading: Reading) -> Conversation:
+    """Name the raters who are still unknown from `--rater`'s column, which a sheet or a record may have brought."""
+    wanted = plain(reading.options.rater or "")
+    column = next((name for name in conversation.metadata if plain(name) == wanted), None) if wanted else None
+    if column is None:
+        return conversation
+    reading.mapped.add("rater")
     default = conversation.metadata.get(column)
 
     def named(message: Message) -> Message:

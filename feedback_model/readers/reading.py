@@ -41,12 +41,18 @@ class Row:
 
 @dataclass(slots=True)
 class Draft:
-    """A conversation as the file has it. `unit` and a row's number give its place, as in "line 7"."""
+    """A conversation as the file has it. `unit` and a row's number give its place, as in "line 7".
+
+    `once` is metadata too bulky to repeat, which goes on the first message only. `is_typed` says that the labels
+    were picked out of running text.
+    """
 
     rows: list[Row]
     unit: str
     id: str = ""
     system: str = ""
+    once: Mapping[str, Any] = field(default_factory=dict)
+    is_typed: bool = False
 
 
 def counted(number: int, noun: str) -> str:
@@ -70,6 +76,8 @@ class Reading:
         self.roles = Roles(self.options)
         self.formats: dict[str, None] = {}
         self.labels: Counter[str] = Counter()
+        # Another way out of an error about ids or order, where the layout in hand has one.
+        self.other_fix = ""
         self.rating_top: int | None = None
         self.conversations = self.messages = self.ratings = self.alternatives = self.skipped = 0
         # What the fields of a JSON message mean, worked out once for each set of names.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from feedback_model.notices import warn
 from feedback_model.readers.detect import grids_of
+from feedback_model.readers.io.encoding import UTF_8
 from feedback_model.readers.io.frames import is_frame, read_frame
 from feedback_model.readers.io.grid import Grid
 from feedback_model.readers.io.source import Source, open_source, without_gzip
@@ -25,8 +26,12 @@ def open_grid(sheet: str | os.PathLike[str] | Source | pd.DataFrame, reading: Re
         return read_frame(sheet, reading)
     if not isinstance(sheet, str | os.PathLike | Source):
         raise reading.error(f"a {type(sheet).__name__} is not a table", fix="Give a path or a DataFrame.")
+    source = without_gzip(open_source(sheet))
+    if reading.options.encoding:
+        # The tables that we write are in UTF-8, whatever the transcripts are in.
+        source = source.saved_as(UTF_8, reading.options.encoding)
     sheets = []
-    for title, grid in grids_of(without_gzip(open_source(sheet)), reading):
+    for title, grid in grids_of(source, reading):
         if not title:
             return grid
         # A sheet can be read only while its workbook is open.

@@ -4,31 +4,34 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from feedback_model.conversation import COUNSELOR, SEEKER, Alternative, Conversation, Message
+from feedback_model.readers.cleaning.spoken import VERBATIM, may_need_cleaning, spoken, would_change
 from feedback_model.readers.io import limits
 from feedback_model.readers.ratings import checked_ratings
 from feedback_model.readers.reading import Draft, Reading, Row
 from feedback_model.readers.speakers import NOT_A_TURN
 from feedback_model.readers.tables.order import in_order
-from feedback_model.readers.values import as_text, is_blank, parse_strategies, shown
+from feedback_model.readers.unknown_speakers import ALTERNATE, UnknownSpeakers, take_turns
+from feedback_model.readers.values import as_text, is_blank, listing, parse_strategies, shown
 
 
 def validated(drafts: Iterable[Draft], reading: Reading, *, stem: str, system: str) -> Iterator[Conversation]:
     """Conversations from one file's drafts. One without an id gets `<stem>-<index>`."""
-    labels: Counter[str] = Counter()
-    unknown_at = None
+    unknown = UnknownSpeakers(reading)
     any_read = False
     for index, draft in enumerate(drafts):
         for row in draft.rows:
             row.speaker = as_text(row.speaker).strip()
+        draft.rows = in_order(draft, reading)
+        if reading.options.alternate:
+            take_turns(draft, reading)
         present = Counter(row.speaker for row in draft.rows if row.speaker)
-        if len(labels) < 1000:
-            labels.update(present)
-        if unknown_at is None and not all(map(reading.roles.of, present)):
-            first = next(row for row in draft.rows if row.speaker and not reading.roles.of(row.speaker))
-            labels[first.speaker] += 0
-            unknown_at = f"{draft.unit} {first.number}"
+        unknown.add(draft, present)
         # The rest is only searched for labels, so that one error lists them all.
-        if unknown_at and not reading.options.skip_invalid:
+        if unknown.place and not reading.options.skip_invalid:
+            continue
+        if len(draft.rows) > 1 and not present:
+            fix = f"{ALTERNATE} Otherwise name the speaker's field with --column speaker=NAME."
+            reading.invalid("no message has a speaker", f"{draft.unit} {draft.rows[0].number}", fix)
             continue
         conversation = Conversation(draft.system or system, draft.id or f"{stem}-{index}", [])
         _fill(conversation, draft, reading)
@@ -36,15 +39,14 @@ def validated(drafts: Iterable[Draft], reading: Reading, *, stem: str, system: s
             any_read = True
             reading.labels.update({label: n for label, n in present.items() if reading.roles.of(label)})
             yield conversation
-    if unknown_at and not (reading.options.skip_invalid and any_read):
-        problem, fix, choice = reading.roles.explain(label for label, _ in labels.most_common())
-        raise reading.error(problem, unknown_at, fix, choice)
+    if unknown.place and not (reading.options.skip_invalid and any_read):
+        raise unknown.error()
 
 
 def _fill(conversation: Conversation, draft: Draft, reading: Reading) -> None:
     messages = conversation.messages
     offered = []
-    for row in in_order(draft, reading):
+    for row in draft.rows:
         message = _message(row, draft.unit, reading)
         if message is not None:
             offered += [(len(messages), offer, row.number) for offer in row.alternatives]
@@ -55,7 +57,11 @@ def _fill(conversation: Conversation, draft: Draft, reading: Reading) -> None:
             problem = f"the reply of {shown(offer.system)} stands for only part of a reply"
             reading.invalid(problem, place, "Join the rows.")
         elif fits(offer.text, place, reading) and (rated := checked_ratings(offer.ratings, place, reading)):
-            conversation.alternatives.append(Alternative(offer.system, turn, offer.text, *rated))
+            text = spoken(offer.text, COUNSELOR, place, reading)
+            conversation.alternatives.append(Alternative(offer.system, turn, text, *rated))
+    if draft.once and messages:
+        reading.note(f"conversations with {listing(list(draft.once)[:3])} kept on the first message only, for its size")
+        messages[0].metadata = {**messages[0].metadata, **draft.once}
     _note_oddities(conversation, reading)
 
 
@@ -110,9 +116,14 @@ def _message(row: Row, unit: str, reading: Reading) -> Message | None:
     rated = checked_ratings(row.ratings, place, reading) if row.ratings else (None, ())
     if rated is None:
         return None
+    metadata = row.metadata
+    if may_need_cleaning(text) and VERBATIM not in metadata:
+        raw, text = text, spoken(text, role, place, reading)
+        if (text != raw or reading.options.raw_text) and would_change(text, role):
+            metadata = {**metadata, VERBATIM: "yes"}
     if not text or text.isspace():
         reading.note("messages without text, kept as empty turns", place)
     strategies, unknown = parse_strategies(as_text(row.strategy)[:1000]) if row.strategy is not None else ((), ())
     for name in unknown:
         reading.note(f"unknown strategy {shown(name)}, counted as unlabelled", place)
-    return Message(role, text, rated[0], strategies, row.metadata, rated[1])
+    return Message(role, text, rated[0], strategies, metadata, rated[1])

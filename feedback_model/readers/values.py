@@ -4,6 +4,7 @@ import json
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -23,6 +24,8 @@ _DATE = re.compile(
     re.I,
 )
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+
+_BULKY_TEXT, _BULKY_FIELDS = 1000, 30
 
 _STRATEGY_NAMES = {
     "question": "questions, questioning, open question, closed question, asking questions",
@@ -141,6 +144,28 @@ def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         elif not is_blank(value) and value != []:
             flat[f"{prefix}{key}".strip() or "column"] = as_text(value) if isinstance(value, list) else value
     return flat
+
+
+def shared_and_bulky(metadata: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A conversation's flattened metadata, split into what can stand on every row and what is too large for that."""
+    sizes = Counter(name.partition(".")[0] for name in metadata)
+    bulky = {
+        name: value
+        for name, value in metadata.items()
+        if sizes[name.partition(".")[0]] > _BULKY_FIELDS
+        or (isinstance(value, str) and (len(value) > _BULKY_TEXT or value.startswith(('[{"', "[["))))
+    }
+    return {name: value for name, value in metadata.items() if name not in bulky}, bulky
+
+
+def is_free_text(value: object) -> bool:
+    """Whether a value is a passage rather than a name, a title or a code."""
+    if not isinstance(value, str):
+        return False
+    text = value.strip()
+    words = len(text.split())
+    is_sentence = (words >= 5 and text.endswith((".", "?", "!"))) or (len(text) > 15 and "。" in text)
+    return len(text) > 200 or words > 12 or is_sentence or ("\n" in text and len(text) > 30)
 
 
 def well_formed(text: str) -> str:

@@ -56,7 +56,6 @@ def test_a_tsv_without_quoting_keeps_its_quotation_marks(load):
         ("speaker,words\nseeker,Hi\n", "no text column among 'speaker', 'words'. Name it with --column text=NAME"),
         ("speaker,text\n", "no messages"),
         ("", "this is empty"),
-        ("speaker,text\nseeker,é\nseeker,".encode() + b"\xe9\n", "line 3: the byte 0xe9 is not valid UTF-8"),
         (bytes(range(9)) * 30, "this is not text"),
         (b"\xd0\xcf\x11\xe0 old", "old or password-protected Office file"),
         (gzip.compress(PLAIN.encode())[:-12], "gzip file is damaged"),

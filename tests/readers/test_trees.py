@@ -85,9 +85,42 @@ def test_each_convokit_branch_is_a_conversation_and_a_rating_counts_once(tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("second", "message"),
-    [(("u2", "bo", "u2", {}), "in a circle"), (("u2", "cy", "u1", {}), "unknown speaker label 'cy'")],
+    ("rest", "message"),
+    [
+        ([("u2", "bo", "u3", {}), ("u3", "ann", "u2", {})], "in a circle"),
+        ([("u2", "cy", "u1", {})], "unknown speaker label 'cy'"),
+    ],
 )
-def test_a_broken_convokit_corpus_is_refused(tmp_path, second, message):
+def test_a_broken_convokit_corpus_is_refused(tmp_path, rest, message):
     with pytest.raises(InputError, match=message):
-        read(zipped(tmp_path / "c.zip", corpus(("u1", "ann", None, {}), second)))
+        read(zipped(tmp_path / "c.zip", corpus(("u1", "ann", None, {}), *rest)))
+
+
+def claude(*messages, **fields):
+    listed = [
+        {
+            "uuid": text,
+            "sender": sender,
+            "text": text,
+            "content": [],
+            **({"parent_message_uuid": parent} if parent else {}),
+        }
+        for sender, text, parent in messages
+    ]
+    return [{"uuid": "c", "chat_messages": listed, **fields}]
+
+
+def test_claude_keeps_the_last_branch_or_the_one_that_it_names(load):
+    edited = ("human", "a", "root"), ("assistant", "b", "a"), ("human", "c", "root"), ("assistant", "d", "c")
+    assert texts(load("a.json", claude(*edited))[0]) == ["c", "d"]
+    assert texts(load("a.json", claude(*edited, current_leaf_message_uuid="b"))[0]) == ["a", "b"]
+    older = claude(("human", "a", None), ("assistant", "b", None), ("assistant", "c", None))
+    assert texts(load("a.json", older)[0]) == ["a", "c"]
+
+
+def test_claudes_zip_without_thinking_tools_and_account_files(tmp_path):
+    export = claude(("human", "a", None), ("assistant", "Hm. b", None))
+    blocks = [{"type": "thinking", "thinking": "Hm."}, {"type": "tool_use", "name": "x"}, {"type": "text", "text": "b"}]
+    export[0]["chat_messages"][1]["content"] = blocks
+    members = {"conversations.json": export, "users.json": [{"uuid": "u", "full_name": "Ann"}]}
+    assert [texts(each) for each in read(zipped(tmp_path / "a.zip", members))] == [["a", "b"]]

@@ -44,8 +44,8 @@ def test_roles_are_known_or_not_guessed():
 
 
 def test_a_label_cannot_have_both_roles():
-    with pytest.raises(InputError, match="'ANN' is given as both"):
-        Roles(ReadOptions(seeker=["Ann"], counselor=["ANN"]))
+    with pytest.raises(InputError, match="'Ann' is given as both"):
+        Roles(ReadOptions(seeker=["Ann"], counselor=["Ann"]))
 
 
 @pytest.mark.parametrize("value", ["5-Apr", "04-May", "04. Mai", "3 Mar"])

@@ -3,13 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
+from feedback_model.conversation import COUNSELOR, SEEKER
+from feedback_model.readers.formats.branches import kept_branch
+from feedback_model.readers.formats.labels import looks_like_a_name
 from feedback_model.readers.formats.typed import labelled_rows
 from feedback_model.readers.ratings import raw_ratings
 from feedback_model.readers.reading import Draft, RawRatings, Reading, Row
 from feedback_model.readers.speakers import NOT_A_TURN
-from feedback_model.readers.tables.columns import chosen, find, find_id
+from feedback_model.readers.tables.columns import VAGUE_IDS, chosen, find, find_id
 from feedback_model.readers.tables.table import read_id
-from feedback_model.readers.values import as_text, flattened, is_blank, names, plain, shown
+from feedback_model.readers.values import (
+    as_text,
+    flattened,
+    is_blank,
+    is_free_text,
+    names,
+    plain,
+    shared_and_bulky,
+    shown,
+)
 
 LISTS = names(
     "messages, conversations, conversation, dialog, dialogue, turns, utterances, chat messages, chat, transcript,"
@@ -18,6 +30,8 @@ LISTS = names(
 _TEXT_PARTS = ("text", "input_text", "output_text", "refusal", "audio_transcription")
 CALLS = ("tool_calls", "function_call")
 _NOT_METADATA = (*CALLS, "tool_call_id", "refusal", "annotation", "annotations", "audio")
+_ITEMS = ("reasoning", "thinking", "tool", "tool_use", "tool_call", "tool_result", "function_call", "system")
+_ITEM_ENDINGS = ("_call", "_output", "_result", "_request", "_response", "_tools")
 _FIELDS = ("speaker", "text", "feedback", "strategy")
 
 
@@ -55,6 +69,11 @@ def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[
             fix = 'Write it as {"role": "user", "content": "..."}.'
             reading.invalid(f"{shown(message)} is not a message", f"{place}, message {number}", fix)
             continue
+        if _is_an_item(message, reading):
+            reading.note(
+                "items that are no messages, such as reasoning or tool calls, left out", f"{place}, message {number}"
+            )
+            continue
         if annotation := message.get("annotation"):
             message = {**annotation, **message} if isinstance(annotation, dict) else message
         fields, others = _fields(tuple(message), reading)
@@ -66,6 +85,9 @@ def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[
                 rows[-1].ratings = _ratings(message, fields[2])
             continue
         speaker, text, strategy = message.get(fields[0]), message.get(fields[1]), message.get(fields[3])
+        if not fields[0] and reading.roles.of(as_text(message.get("type"))):
+            # LangChain's messages have their role there.
+            speaker = message["type"]
         if isinstance(speaker, dict):
             speaker = speaker.get("role") or speaker.get("name")
         if (type(text) is not str or not text) and reading.roles.of(as_text(speaker).strip()) != NOT_A_TURN:
@@ -78,6 +100,19 @@ def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[
         metadata = flattened({name: message[name] for name in others}) if others else {}
         rows.append(Row(number, speaker, text, _ratings(message, fields[2]), strategy, metadata))
     return rows
+
+
+def _is_an_item(message: dict[str, Any], reading: Reading) -> bool:
+    """Whether this is one of the other things that APIs list among messages, as OpenAI's Responses do."""
+    kind = message.get("type")
+    if message.get("channel") in ("analysis", "commentary") and "role" in message:
+        return True
+    if not isinstance(kind, str) or reading.roles.of(kind) in (SEEKER, COUNSELOR):
+        return False
+    speaker, text = _fields(tuple(message), reading)[0][:2]
+    if speaker:
+        return kind in _ITEMS
+    return kind != "message" and (not text or kind in _ITEMS or kind.endswith(_ITEM_ENDINGS))
 
 
 def _ratings(message: dict[str, Any], keys: list[str]) -> RawRatings:
@@ -108,6 +143,8 @@ def is_prompt(system: str) -> bool:
 def record_draft(fields: dict[str, Any], rows: list[Row], place: str, reading: Reading) -> Draft | None:
     """A draft whose id, system and shared metadata come from a record's other fields. None if its id is invalid."""
     shared = flattened(fields)
+    # A field called `conversation` may hold an id, or the whole transcript again.
+    passages = {name: shared.pop(name) for name in list(shared) if _is_a_passage(name, shared[name], reading)}
     identifier = read_id(shared.pop(find_id(list(shared), reading) or "", None), place, reading)
     if identifier is None:
         return None
@@ -115,9 +152,16 @@ def record_draft(fields: dict[str, Any], rows: list[Row], place: str, reading: R
     if "system" not in reading.options.columns and is_prompt(system):
         reading.note("system prompts, which are not turns, left out", place)
         system = ""
+    shared, bulky = shared_and_bulky(shared)
     for row in rows:
         row.metadata = {**shared, **row.metadata} if row.metadata else shared
-    return Draft(rows, f"{place}, message", identifier, system)
+    return Draft(rows, f"{place}, message", identifier, system, passages | bulky)
+
+
+def _is_a_passage(name: str, value: Any, reading: Reading) -> bool:
+    if plain(name) not in VAGUE_IDS or chosen("conversation_id", [name], reading):
+        return False
+    return is_free_text(value) or (isinstance(value, str) and value.startswith(("[", "{")))
 
 
 def _style(message: dict[str, Any] | str) -> str:
@@ -126,10 +170,26 @@ def _style(message: dict[str, Any] | str) -> str:
     return "in ShareGPT's style" if "from" in message else "in OpenAI's style" if "role" in message else "objects"
 
 
+def _from_pairs(messages: list[Any], reading: Reading) -> list[Any]:
+    """Messages from pairs of a speaker and a text or, with `--alternate`, from pairs of a message and its reply."""
+    if not all(map(is_pair, messages)):
+        return messages
+    labels = {as_text(label) for label, _ in messages}
+    named = all(reading.roles.of(label) or (looks_like_a_name(label) and label[-1:].isalnum()) for label in labels)
+    if named:
+        return [{"speaker": label, "text": text} for label, text in messages]
+    return [{"text": as_text(text)} for pair in messages for text in pair]
+
+
+def is_pair(item: Any) -> bool:
+    return isinstance(item, list) and len(item) == 2 and not any(isinstance(part, list | dict) for part in item)
+
+
 def read_chat(record: dict[str, Any], place: str, reading: Reading) -> Draft | None:
     key = message_list(record) or ""
     fields = {name: value for name, value in record.items() if name not in (key, "tools", "functions")}
     messages = [message for message in record[key] if not is_blank(message)]
+    messages = kept_branch(_from_pairs(messages, reading), record, place, reading)
     if messages and isinstance(first := messages[0], dict | str):
         reading.remark(f"the messages are {_style(first)}")
     if all(isinstance(message, str) for message in messages):

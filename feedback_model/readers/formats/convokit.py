@@ -10,7 +10,7 @@ from feedback_model.readers.io.source import Source
 from feedback_model.readers.ratings import raw_ratings
 from feedback_model.readers.reading import Draft, Reading, Row
 from feedback_model.readers.tables.columns import find
-from feedback_model.readers.values import as_text, flattened, names, plain, shown
+from feedback_model.readers.values import as_text, flattened, names, plain, shared_and_bulky, shown
 
 UTTERANCES = ("utterances.jsonl", "utterances.json")
 _ROLE_FIELDS = names("role, speaker role, speaker type, type, user type")
@@ -52,6 +52,7 @@ def read_convokit(source: Source, beside: Callable[[str], Source | None], readin
         for identifier in groups:
             shared = dict(conversations.get(identifier, {}))
             system = as_text(shared.pop(find("system", list(shared), reading) or "", None))
+            shared, once = shared_and_bulky(shared)
             paths = _paths(groups[identifier], reading)
             if len(paths) > 1:
                 shared["tree_id"] = identifier
@@ -64,7 +65,7 @@ def read_convokit(source: Source, beside: Callable[[str], Source | None], readin
                     row.ratings = () if id(utterance) in rated else row.ratings
                     rated.add(id(utterance))
                 leaf = f"/{_first(path[-1][1], 'id')}" if len(paths) > 1 else ""
-                yield Draft(rows, "line", identifier + leaf, system)
+                yield Draft(rows, "line", identifier + leaf, system, once)
 
 
 def _row(utterance: Utterance, speakers: dict[str, dict[str, Any]], shared: dict[str, Any], reading: Reading) -> Row:
@@ -84,7 +85,7 @@ def _row(utterance: Utterance, speakers: dict[str, dict[str, Any]], shared: dict
     ]
     if chosen and stated:
         reading.mapped.add("speaker")
-    labels = [speaker] if plain(speaker) in reading.roles.given else [*stated, speaker]
+    labels = [speaker] if reading.roles.given(speaker) else [*stated, speaker]
     label = next(filter(reading.roles.of, labels), labels[0])
     metadata = {**shared, **meta, "speaker_id": speaker}
     return Row(line, label, record.get("text"), raw_ratings(feedback), strategy, metadata)
@@ -102,6 +103,8 @@ def _paths(utterances: list[Utterance], reading: Reading) -> list[list[Utterance
             return []
     places.pop("", None)
     parents = [places.get(_first(record, "reply-to", "reply_to")) for _, record in utterances]
+    # Some corpora mark the root as a reply to itself.
+    parents = [None if parent == place else parent for place, parent in enumerate(parents)]
     answered = {parent for parent in parents if parent is not None}
     paths: list[list[int]] = []
     size = 0

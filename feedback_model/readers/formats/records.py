@@ -5,8 +5,10 @@ from typing import Any
 
 from feedback_model.readers.formats.chat import message_list, read_chat
 from feedback_model.readers.formats.chatgpt import is_chatgpt, read_chatgpt
+from feedback_model.readers.formats.claude import is_claude, read_claude
 from feedback_model.readers.formats.esconv import is_esconv, read_esconv
 from feedback_model.readers.formats.mibot import is_mibot, read_mibot
+from feedback_model.readers.formats.whisperx import is_whisperx, read_whisperx
 from feedback_model.readers.reading import Draft, Reading
 from feedback_model.readers.values import shown
 
@@ -15,6 +17,8 @@ Reader = Callable[[dict[str, Any], str, Reading], Draft | None]
 # The first that fits a record reads it. The names are those of --format.
 KINDS: dict[str, tuple[str, Callable[[dict[str, Any]], Any], Reader]] = {
     "chatgpt": ("a ChatGPT export", is_chatgpt, read_chatgpt),
+    "claude": ("a Claude export", is_claude, read_claude),
+    "whisperx": ("WhisperX", is_whisperx, read_whisperx),
     "esconv": ("ESConv", is_esconv, read_esconv),
     "mibot": ("MIBot", is_mibot, read_mibot),
     "messages": ("lists of messages", message_list, read_chat),

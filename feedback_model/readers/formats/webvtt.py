@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from feedback_model.readers.cleaning.app_text import is_app_line
+from feedback_model.readers.formats.labels import label_of, looks_like_a_name
 from feedback_model.readers.formats.typed import roles_among
 from feedback_model.readers.io import limits
 from feedback_model.readers.io.source import Source
 from feedback_model.readers.reading import Draft, Reading, Row
 from feedback_model.readers.values import shown
 
-_TIMING = re.compile(r"\s*+((?:\d{1,4}:)?\d\d?:\d\d?[.,]\d{1,3})\s*+-->")
+_TIMING = re.compile(r"\s*+((?:\d{1,4}:){0,2}\d{1,6}(?:[.,]\d{1,6})?)\s*+-->\s*+\d")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?[ \t]([^<>]{1,200})>")
 _TAG = re.compile(r"</?(?:[cibuv]|lang|ruby|rt|font)(?:[.\s][^<>]{0,200})?>|<[\d:.]{5,20}>")
 _NAME = re.compile(r"(?:- |>> )?([^:：\n]{1,80}?)(?::(?:\s|$)|：)")
@@ -20,7 +22,11 @@ _NOT_CUES = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)\b")
 
 def is_webvtt(head: str) -> bool:
     lines = head.lstrip()[:200].splitlines()
-    return bool(lines) and (lines[0].startswith("WEBVTT") or (lines[0] == "1" and any(map(_TIMING.match, lines[1:2]))))
+    if len(lines) > 1 and (
+        (lines[0] == "1" and _TIMING.match(lines[1])) or (_TIMING.match(lines[0]) and "<v" in lines[1])
+    ):
+        return True
+    return bool(lines) and lines[0].startswith("WEBVTT")
 
 
 def _cues(source: Source, reading: Reading) -> Iterator[tuple[int, str, str]]:
@@ -57,15 +63,18 @@ def read_webvtt(source: Source, reading: Reading) -> Iterator[Draft]:
     reading.formats["WebVTT"] = None
     cues = list(_cues(source, reading))
     voiced = any(_VOICE.search(text) for _, _, text in cues)
-    named = {found[1] for _, _, text in cues if (found := _NAME.match(_cleaned(text[:400])))}
+    named = {found[0] for _, _, text in cues if (found := _name(_cleaned(text[:400]), reading))}
     settled = len(roles_among(named, reading)) == 2
     rows: list[Row] = []
     for number, start, text in cues:
         for speaker, said in _voices(text) if voiced else _names(text, reading, settled=settled):
+            if not speaker and not reading.options.raw_text and is_app_line(said):
+                reading.note("footers and an app's notices, left out (--raw-text keeps them)", f"line {number}")
+                continue
             if not speaker and rows:
                 reading.note("cues without a name, given to the speaker before", f"line {number}")
             rows.append(Row(number, speaker or (rows[-1].speaker if rows else ""), said, metadata={"timestamp": start}))
-    yield Draft(rows, "line")
+    yield Draft(rows, "line", is_typed=not voiced)
 
 
 def _voices(text: str) -> list[tuple[str, str]]:
@@ -73,13 +82,24 @@ def _voices(text: str) -> list[tuple[str, str]]:
     return [*([("", before)] if before.strip("- ") else []), *zip(pieces[::2], pieces[1::2], strict=True)]
 
 
+def _name(line: str, reading: Reading) -> tuple[str, str] | None:
+    """What stands before a line's colon, and what after."""
+    label = label_of(line, reading.roles) if reading.roles.named else None
+    if label and not label.time and reading.roles.given(label.name):
+        return label.name, line[label.end :].strip()
+    found = _NAME.match(line)
+    if not found or reading.roles.is_ruled_out(found[1]):
+        return None
+    return found[1].removeprefix("[").removesuffix("]"), line[found.end() :].strip()
+
+
 def _names(text: str, reading: Reading, *, settled: bool) -> list[tuple[str, str]]:
     """A cue's parts by speaker. "the thing is: no" names nobody, but "Sam Roe: no" names a third person."""
     parts: list[tuple[str, list[str]]] = []
     for line in map(_cleaned, text.split("\n")):
-        found = _NAME.match(line)
-        if found and (reading.roles.of(found[1]) or (not parts and (not settled or found[1].istitle()))):
-            parts.append((found[1], [line[found.end() :].strip()]))
+        found = _name(line, reading)
+        if found and (reading.roles.of(found[0]) or looks_like_a_name(found[0]) or not (parts or settled)):
+            parts.append((found[0], [found[1]]))
         elif parts:
             parts[-1][1].append(line)
         else:

@@ -5,7 +5,7 @@ from xml.sax import ContentHandler, SAXException
 from xml.sax.handler import feature_namespaces
 
 from feedback_model.errors import InputError
-from feedback_model.readers.formats.typed import is_time
+from feedback_model.readers.formats.labels import only_a_time
 from feedback_model.readers.io import limits
 from feedback_model.readers.io.archives import Archive
 from feedback_model.readers.reading import Reading
@@ -80,10 +80,10 @@ class _Document(ContentHandler):
             self._reading.note("table headers, left out", self._place())
             return
         time = ""
-        while len(cells) > 2 and (cells[0].isdecimal() or is_time(cells[0])):
+        while len(cells) > 2 and (cells[0].isdecimal() or only_a_time(cells[0])):
             first = cells.pop(0)
             time = time if first.isdecimal() else f"{first} "
-        if len(cells) > 2 and is_time(cells[1]):
+        if len(cells) > 2 and only_a_time(cells[1]):
             time = f"{cells.pop(1)} "
         if len(cells) > 2:
             self._reading.note("table rows with further cells, read as part of the message", self._place())

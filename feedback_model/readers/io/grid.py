@@ -70,7 +70,19 @@ def under_header(kind: str, unit: str, rows: Rows, reading: Reading) -> Grid:
         reading.note("rows above the header, left out", f"{unit} {number}, {shown(title)}")
     number, cells = next(grid.rows)
     header = distinct([as_text(cell) for cell in cells], reading)
+    further = _further_headers(header, grid.sample(2))
+    for number, _ in islice(grid.rows, further):
+        reading.note("further rows of the header, left out", f"{unit} {number}")
     return Grid(kind, unit, header, _fitted(grid.rows, cells, unit, reading))
+
+
+def _further_headers(header: list[str], below: list[list[Any]]) -> int:
+    """Survey tools such as Qualtrics put each question's wording under its name, and may add a row of import ids."""
+    for count, cells in enumerate(below, 1):
+        if any("ImportId" in as_text(cell)[:12] for cell in cells):
+            return count
+    pairs = [(name, as_text(cell)[:100]) for name, cell in zip(header, below[0] if below else (), strict=False)]
+    return int(sum(name != cell and plain(name) == plain(cell) != "" for name, cell in pairs) >= 2)
 
 
 def distinct(header: Sequence[str], reading: Reading) -> list[str]:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -19,28 +20,26 @@ from feedback_model.errors import InputError
 from feedback_model.notices import warn
 from feedback_model.readers.errors import NotATranscript
 from feedback_model.readers.io import limits
+from feedback_model.readers.io.encoding import CHUNK, USUAL, UTF_8, detect, first_fault
 
 STANDARD_INPUT = "-"
-_CHUNK = 1 << 16  # decoding larger ones fragments the heap, so that memory grows with the file
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-_SAVE_AS_UTF8 = "Save the file as UTF-8."
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+_NAME_THE_ENCODING = "Save the file as UTF-8, or name its encoding with --encoding."
 
 
 @dataclass
 class Source:
-    """`label` names it in messages, and `name` is its file name. `path` is None unless it lies in a folder on disk."""
+    """`label` names it in messages, and `name` is its file name. `path` is None unless it lies in a folder on disk.
+
+    `encodings` are those that it may be in.
+    """
 
     label: str
     name: str
     open: Callable[[], IO[bytes]]
     path: Path | None = None
     in_archive: bool = False
+    encodings: tuple[str, ...] = USUAL
 
     @property
     def stem(self) -> str:
@@ -69,44 +68,23 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        """From a byte-order mark or the pattern of zero bytes, else UTF-8 if all of it is, else Windows-1252."""
-        start = self.magic
-        declared = next((name for mark, name in _MARKS if start.startswith(mark)), None)
-        even, odd = start[::2].count(0), start[1::2].count(0)
-        if not declared and max(even, odd) > len(start) / 4 and min(even, odd) < len(start) / 40:
-            declared = "utf-16-le" if odd > even else "utf-16-be"
-        if not declared and sum(byte < 9 or 13 < byte < 27 for byte in start) > max(len(start) / 20, 8):
-            raise NotATranscript("this is not text", file=self.label, fix="Export it as CSV, JSON or plain text.")
-        fault = self._first_fault(declared or "utf-8")
-        if fault is None:
-            return declared or "utf-8"
-        if declared or self._has_utf8() or self._first_fault("cp1252"):
-            problem = f"the byte 0x{fault[1]:02x} is not valid {(declared or 'utf-8').removesuffix('-sig').upper()}"
-            raise InputError(problem, file=self.label, place=f"line {fault[0]}", fix=_SAVE_AS_UTF8)
-        warn(f"{self.label}: not UTF-8, so read as Windows-1252. If accents look wrong, save it as UTF-8.")
-        return "cp1252"
-
-    def _first_fault(self, encoding: str) -> tuple[int, int] | None:
-        """The line and the value of the first byte that does not decode."""
-        decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+        """The one in which the whole file is text."""
         with self.open() as file:
-            try:
-                while chunk := file.read(_CHUNK):
-                    line += decoder.decode(chunk).count("\n")
-                decoder.decode(b"", final=True)
-            except UnicodeDecodeError as error:
-                return line + error.object.count(b"\n", 0, error.start), error.object[error.start]
-        return None
-
-    def _has_utf8(self) -> bool:
-        """Whether Windows-1252 would garble more than it mends, as in a UTF-8 file with one damaged byte."""
-        valid = invalid = 0
+            name = detect(file, self.encodings) if len(self.encodings) > 1 else self.encodings[0]
+        start = self.magic.decode(name, "ignore") if name else ""
+        if not name or len(_CONTROL.findall(start)) > max(len(start) / 20, 8):
+            problem = "this is not text, or is in an encoding that was not recognised"
+            raise NotATranscript(problem, file=self.label, fix=f"Export it as CSV, JSON or text. {_NAME_THE_ENCODING}")
         with self.open() as file:
-            while chunk := file.read(_CHUNK):
-                text = chunk.decode(errors="replace")
-                invalid += text.count("\ufffd")
-                valid += len(text) - len(text.encode("ascii", "ignore")) - text.count("\ufffd")
-        return valid * 10 > invalid
+            if fault := first_fault(file, name):
+                raise InputError(fault[1], file=self.label, place=f"line {fault[0]}", fix=_NAME_THE_ENCODING)
+        if name == "cp1252" and self.encodings == USUAL:
+            warn(f"{self.label}: not UTF-8, so read as Windows-1252. If accents look wrong, pass --encoding.")
+        return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+
+    def saved_as(self, *encodings: str) -> "Source":
+        """This source in one of the encodings that the user named, unless its own is known."""
+        return replace(self, encodings=encodings) if self.encodings == USUAL else self
 
     def text(self, newline: str | None = "") -> io.TextIOWrapper:
         encoding = self.encoding
@@ -166,7 +144,7 @@ class _Copy:
 def unpacked(stream: IO[bytes] | gzip.GzipFile, outer: Source, *, label: str, name: str) -> Source:
     """A source for what `stream` unpacks from `outer`, refused once it passes the limit."""
     copy, limit = _Copy(), limits.unpacked_limit(outer.size)
-    while chunk := stream.read(_CHUNK):
+    while chunk := stream.read(CHUNK):
         if copy.file.tell() + len(chunk) > limit:
             raise too_large(outer, limit)
         copy.file.write(chunk)
@@ -212,6 +190,10 @@ def _pipe(path: Path, inode: int) -> _Copy:
 def in_memory(name: str, data: bytes) -> Source:
     """The source for bytes that lie in no file, such as an upload."""
     return Source(name, name, lambda: io.BytesIO(data))
+
+
+def from_string(name: str, text: str) -> Source:
+    return in_memory(name, text.encode()).saved_as(UTF_8)
 
 
 def open_source(path: str | os.PathLike[str] | Source) -> Source:

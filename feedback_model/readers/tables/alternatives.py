@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from feedback_model.conversation import COUNSELOR, Alternative, Conversation, Rating, mean_rating, ratings_of
 from feedback_model.notices import notice, warn
+from feedback_model.readers.cleaning.spoken import spoken
 from feedback_model.readers.given import Input, Inputs, as_inputs
 from feedback_model.readers.io.groups import Groups
 from feedback_model.readers.options import ReadOptions
@@ -92,6 +93,7 @@ class _Offers:
             elif text is None or isinstance(text, list | dict):
                 reading.invalid("the row has no text", place, "Fill it in.")
             elif fits(text := as_text(text), place, reading) and (rated := checked_ratings(raw, place, reading)):
+                text = spoken(text, COUNSELOR, place, reading)
                 if not text.strip():
                     reading.note("alternatives without text, kept as empty replies", place)
                 ratings = [(rating.value, rating.rater) for rating in rated[1]]

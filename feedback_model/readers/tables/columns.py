@@ -22,7 +22,8 @@ USUAL = {
     ),
     "speaker": names(
         "speaker, role, interlocutor, speaker role, author role, sender role, speaker type, sender type, author type,"
-        "actor type, speaker label, sender, author, from, who, actor, party, participant, speaker name, speaker id"
+        "actor type, speaker label, sender, author, from, who, actor, party, participant, speaker name, speaker id,"
+        "speaker idx, speaker index"
     ),
     "text": names(
         "text, utterance text, message text, utterance, message, content, message content, message body, body, msg,"
@@ -40,6 +41,8 @@ USUAL = {
     ),
     "reply": names("reply, response, response post, answer, answer text, output, completion"),
 }
+# Names for an id that may as well hold the conversation itself.
+VAGUE_IDS = frozenset((*_UNITS, "case"))
 MAPPABLE = (*USUAL, "order", "metadata")
 _ANY = frozenset(name for usual in USUAL.values() for name in usual) | {"id", "turn", "participantid"}
 # "Rating (1-5)" is a rating.
@@ -127,4 +130,5 @@ def find(ours: str, header: Sequence[str], reading: Reading) -> str | None:
 
 def find_id(header: Sequence[str], reading: Reading) -> str | None:
     """The id of a sheet or record that stands for whole conversations, where a plain `id` can mean nothing else."""
-    return find("conversation_id", header, reading) or next((name for name in header if plain(name) == "id"), None)
+    others = (name for wanted in ("id", "responseid") for name in header if plain(name) == wanted)
+    return find("conversation_id", header, reading) or next(others, None)

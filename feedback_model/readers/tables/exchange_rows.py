@@ -22,6 +22,7 @@ _REPLY = re.compile(
 )
 _SAID = re.compile(r"(?:message|msg|text|utterance|turn|post|input|query|prompt|question|said|says)$")
 _MODELS = re.compile(r"gpt|claude|llama|gemini|gemma|mistral|qwen|deepseek|^human$|^(?:bot|model|system)[\s_-]?\w$")
+_SEPARATE = "if each row is a conversation of its own, pass --separate-rows"
 _RATES = re.compile(r"^(?:rating|feedback)[\s_.-]|[\s_.-](?:rating|feedback)$", re.IGNORECASE)
 _PROSE = re.compile(r"\S \S++ \S|[.?!]$")
 _ABOUT = re.compile(r"(?:^|[\s_.-])(?:id|time|ms|date|length|type|score|rating|count|status|label|name|model)s?$", re.I)
@@ -49,7 +50,7 @@ def exchange_columns(grid: Grid, reading: Reading) -> tuple[str | None, list[str
     # A column called `user` or `model` may hold a name rather than what was said.
     prose = prose_columns(grid)
     wordy = [name for name in cells if len(name) < 200 and any(char.isalpha() for c in cells[name] for char in c[:50])]
-    given = {role: [n for n in cells if reading.roles.given.get(plain(n)) == role] for role in (SEEKER, COUNSELOR)}
+    given = {role: [n for n in cells if reading.roles.given(n) == role] for role in (SEEKER, COUNSELOR)}
 
     seekers = candidates("seeker", grid.header, reading)
     if not chosen("seeker", grid.header, reading):
@@ -75,7 +76,7 @@ def _system(column: str) -> str:
 
 
 def _layout(grid: Grid, own: dict[str, Any], reading: Reading) -> Layout:
-    shared = ["conversation_id", "strategy"]
+    shared = ["strategy"] if reading.options.separate_rows else ["conversation_id", "strategy"]
     if system := find("system", grid.header, reading):
         values = (as_text(cells[grid.header.index(system)]).strip() for cells in grid.sample())
         shared += ["system"] if "system" in reading.mapped or not any(map(is_prompt, values)) else []
@@ -136,14 +137,28 @@ class _Exchanges:
 
 def read_exchanges(grid: Grid, reading: Reading) -> Iterator[Draft]:
     table = _Exchanges(grid, reading)
-    if "conversation_id" in table.layout.names or table.order:
-        for (system, identifier), group in grouped(grid, table.layout, reading):
-            yield Draft(table.rows(group), grid.unit, identifier, system or table.system)
+    if not reading.options.separate_rows and ("conversation_id" in table.layout.names or table.order):
+        yield from _chained(grid, table, reading)
         return
-    reading.remark("with no column for an id or an order, each row is a conversation of its own")
+    if not reading.options.separate_rows:
+        reading.remark("with no column for an id or an order, each row is a conversation of its own")
     system_of = table.layout.getter("system")
     for group in _each_exchange(grid, table):
         yield Draft(table.rows(group), grid.unit, system=as_text(system_of(group[0][1])[0]).strip() or table.system)
+
+
+def _chained(grid: Grid, table: _Exchanges, reading: Reading) -> Iterator[Draft]:
+    """The rows of one id follow each other as one conversation."""
+    reading.other_fix = f" Or, {_SEPARATE}."
+    for (system, identifier), group in grouped(grid, table.layout, reading):
+        rows = table.rows(group)
+        said = [row.text for row in rows if row.speaker == SEEKER]
+        if len(said) > 1 and len(set(said)) == 1:
+            reading.note(f"conversations in which the seeker always says the same ({_SEPARATE})", shown(identifier))
+        elif len(said) > 1:
+            reading.remark(f"rows with one id are read as one conversation; {_SEPARATE}")
+        yield Draft(rows, grid.unit, identifier, system or table.system)
+    reading.other_fix = ""
 
 
 def _each_exchange(grid: Grid, table: _Exchanges) -> Iterator[list[Numbered]]:

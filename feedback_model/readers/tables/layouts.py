@@ -1,5 +1,6 @@
 """Tell what a table's row stands for: a message, an exchange or a whole conversation."""
 
+import shlex
 from collections.abc import Iterator
 
 from feedback_model.errors import InputError
@@ -11,7 +12,8 @@ from feedback_model.readers.tables.columns import check_mapped, chosen, find
 from feedback_model.readers.tables.exchange_rows import exchange_columns, prose_columns, read_exchanges
 from feedback_model.readers.tables.message_rows import read_message_rows, speaker_column
 from feedback_model.readers.tables.transcript_cells import read_cells, transcript_column
-from feedback_model.readers.values import listing, plain
+from feedback_model.readers.unknown_speakers import ALTERNATE
+from feedback_model.readers.values import as_text, listing, plain
 
 LAYOUTS = {"table": "a row per message", "exchanges": "a row per exchange", "cells": "a row per conversation"}
 
@@ -51,7 +53,7 @@ def _layout(grid: Grid, reading: Reading) -> tuple[str | None, str]:
     """The surest sign first: known roles in a speaker column, then what the cells hold, then only columns' names."""
     allowed = _allowed(grid, reading)
     speaker, has_roles = speaker_column(grid, reading)
-    has_messages = "table" in allowed and speaker and find("text", grid.header, reading)
+    has_messages = "table" in allowed and (speaker or reading.options.alternate) and find("text", grid.header, reading)
     if has_messages and has_roles:
         return "table", ""
     names_only = not has_roles or "table" not in allowed
@@ -62,11 +64,22 @@ def _layout(grid: Grid, reading: Reading) -> tuple[str | None, str]:
         return "exchanges", ""
     if "cells" in allowed and (column := transcript_column(grid, reading, strictly=True)):
         return "cells", column
-    if has_messages:
+    if has_messages and speaker:
         return "table", ""
     if "cells" in allowed and names_only and (column := transcript_column(grid, reading, strictly=False)):
         return "cells", column
+    if has_messages:
+        return "table", ""
     return "exchanges" if replies else None, ""
+
+
+def _likely_speaker(grid: Grid) -> str:
+    """A column with two short labels in it, or "NAME"."""
+    for index, name in enumerate(grid.header):
+        labels = {as_text(cells[index]) for cells in grid.sample()}
+        if len(labels) == 2 and all(label.isalpha() for label in labels) and name not in prose_columns(grid):
+            return name
+    return "NAME"
 
 
 def _no_layout(grid: Grid, reading: Reading) -> InputError:
@@ -75,6 +88,8 @@ def _no_layout(grid: Grid, reading: Reading) -> InputError:
     allowed = _allowed(grid, reading)
     needed = ["transcript"] if allowed == {"cells"} else ["seeker", "reply"]
     missing = [ours for ours in found if not found[ours]] if "table" in allowed else needed
+    if reading.options.alternate and missing == ["speaker", "text"]:
+        missing = ["text"]
     fix = f"Name it with {' '.join(f'--column {ours}=NAME' for ours in missing)}."
     if reading.options.format in KINDS:
         problem = f"this is not in the format {reading.options.format}"
@@ -84,6 +99,8 @@ def _no_layout(grid: Grid, reading: Reading) -> InputError:
     elif "judge" in grid.header:
         fix = "If `judge` or `appraise` wrote this table, give it to `report` with --judgements or --appraisals."
     elif not has_roles and len(allowed) > 1:
+        if missing == ["speaker"]:
+            fix = f"Name it with --column speaker={shlex.quote(_likely_speaker(grid))}. {ALTERNATE}"
         fix += (
             " For a row per exchange, pass --column seeker=NAME --column reply=NAME;"
             " for a whole transcript in a cell, --column transcript=NAME."

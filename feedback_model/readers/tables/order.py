@@ -75,7 +75,7 @@ def _keys(values: list[str], column: str, draft: Draft, reading: Reading) -> lis
         if picked or (name in _COUNTERS and not _rises(known)):
             place = keys.index(None)
             problem = f"the {shown(column)} value {shown(values[place])} gives no order"
-            fix = "Write a number, a time such as 14:05:00, or a date such as 2024-12-31 14:05."
+            fix = "Write a number, a time such as 14:05:00, or a date such as 2024-12-31 14:05." + reading.other_fix
             raise reading.error(problem, f"{draft.unit} {draft.rows[place].number}", fix)
         return None
     if name in _SERIALS:
@@ -96,7 +96,7 @@ def _refuse_restarts(draft: Draft, column: str, keys: list[float], reading: Read
                 f"{shown(column)} is {shown(row.metadata[column])} for the second time in one conversation",
                 f"{draft.unit} {row.number}",
                 "Give each conversation its own id (--column conversation_id=NAME), or keep the file's order with "
-                f"--column metadata={column}.",
+                f"--column metadata={column}.{reading.other_fix}",
             )
         seen.add((key, row.speaker))
         previous = key

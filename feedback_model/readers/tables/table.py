@@ -1,5 +1,6 @@
 """What tables of every layout share: which column is which, and gathering their rows by conversation."""
 
+import hashlib
 import re
 from bisect import bisect
 from collections.abc import Callable, Iterator, Mapping
@@ -11,7 +12,7 @@ from feedback_model.readers.io.grid import Grid
 from feedback_model.readers.io.groups import Groups
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.tables.columns import candidates
-from feedback_model.readers.values import as_text, flattened, is_blank, listing, names, plain, shown
+from feedback_model.readers.values import as_text, flattened, is_blank, is_free_text, listing, names, plain, shown
 
 Key: TypeAlias = tuple[str, str]
 Parts: TypeAlias = dict[str, list[Any]]
@@ -38,6 +39,8 @@ class Layout:
             free = [name for name in candidates(ours, grid.header, reading) if name not in self.names.values()]
             if ours == "conversation_id" and plain_id:
                 free += [name for name in grid.header if plain(name) == "id"]
+            if ours == "conversation_id" and len(free) > 1:
+                free.sort(key=lambda name: any(is_free_text(row[grid.header.index(name)]) for row in grid.sample()))
             if free:
                 self.names[ours] = free[0]
         self.positions = {ours: grid.header.index(theirs) for ours, theirs in self.names.items()}
@@ -71,8 +74,14 @@ def pooled_strategies(copies: list[Any], layout: Layout) -> Any:
 
 
 def read_id(value: Any, place: str, reading: Reading) -> str | None:
-    """An id as text, or None if it is invalid: rounded ids would merge conversations."""
+    """An id as text, or None if it is invalid: rounded ids would merge conversations.
+
+    Ids appear in output that is shared, so free text gives way to its digest, which is the same in every file.
+    """
     identifier = as_text(value).strip()
+    if is_free_text(identifier):
+        reading.note("ids that are free text, replaced by a digest of it", place)
+        return "text-" + hashlib.sha256(identifier.encode()).hexdigest()[:12]
     if (isinstance(value, float) and abs(value) >= 1e15) or _ROUNDED.fullmatch(identifier):
         fix = "Load or format the id column as text, and export it again from the original."
         reading.invalid(f"the id {shown(identifier)} is a rounded number that has lost digits", place, fix)
@@ -98,7 +107,7 @@ def grouped(grid: Grid, layout: Layout, reading: Reading) -> Iterator[tuple[Key,
                 key = as_text(given[0]).strip(), identifier
             elif stated_on_every_row:
                 problem = f"the row has no {shown(layout.names['conversation_id'])}, although the rows above have"
-                reading.invalid(problem, f"{grid.unit} {number}", "Fill it in.")
+                reading.invalid(problem, f"{grid.unit} {number}", f"Fill it in.{reading.other_fix}")
                 given = None
                 continue
             else:

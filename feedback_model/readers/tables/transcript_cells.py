@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from feedback_model.readers.formats.chat import message_list, record_draft
+from feedback_model.readers.formats.chat import is_pair, message_list, record_draft
 from feedback_model.readers.formats.records import kind_of, read_record
 from feedback_model.readers.formats.typed import numbered, roles_among, survey, typed_rows
 from feedback_model.readers.io.grid import Grid
@@ -22,13 +22,19 @@ def _structure(cell: Any) -> Any:
     return parse_json(cell) if isinstance(cell, str) and looks_like_json(cell) else None
 
 
+def _is_labelled(item: Any, reading: Reading) -> bool:
+    return is_pair(item) and bool(reading.roles.of(as_text(item[0])))
+
+
 def _holds_a_conversation(cell: Any, reading: Reading, *, strictly: bool) -> bool:
     try:
         structure = _structure(cell)
     except ValueError:
         return False
     if isinstance(structure, list):
-        return bool(structure) and (isinstance(structure[0], dict) or not strictly)
+        return bool(structure) and (
+            isinstance(structure[0], dict) or _is_labelled(structure[0], reading) or not strictly
+        )
     if structure is not None:
         return kind_of(structure) is not None
     _, labels = survey(numbered(as_text(cell)[:_SAMPLED]), reading)
@@ -75,5 +81,5 @@ def _read_cell(cell: Any, fields: dict[str, Any], place: str, reading: Reading) 
         return None
     draft = record_draft(fields, rows, place, reading)
     if draft:
-        draft.unit = unit
+        draft.unit, draft.is_typed = unit, True
     return draft

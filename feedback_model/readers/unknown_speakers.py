@@ -1,0 +1,71 @@
+"""Speakers whose labels give no role: either they take turns, or the user is asked who is who."""
+
+from collections import Counter
+
+from feedback_model.conversation import COUNSELOR, SEEKER
+from feedback_model.readers.errors import ReadError
+from feedback_model.readers.reading import Draft, Reading
+from feedback_model.readers.speakers import NOT_A_TURN
+
+ALTERNATE = "If the two take turns, pass --alternate seeker (or --alternate counselor, if that one speaks first)."
+_MOST_LABELS = 1000
+
+
+def take_turns(draft: Draft, reading: Reading) -> None:
+    """`--alternate`: the first two labels get the two roles or, without labels, every other message does."""
+    first = reading.options.alternate or SEEKER
+    roles = first, COUNSELOR if first == SEEKER else SEEKER
+    rows = [row for row in draft.rows if reading.roles.of(row.speaker) != NOT_A_TURN]
+    labels = list(dict.fromkeys(row.speaker for row in rows if row.speaker))
+    if not labels:
+        for index, row in enumerate(rows):
+            row.speaker = roles[index % 2]
+        return
+    taken = set(map(reading.roles.of, labels))
+    unknown = [label for label in labels if not reading.roles.of(label)]
+    role_of = dict(zip(unknown, [role for role in roles if role not in taken], strict=False))
+    for row in rows:
+        row.speaker = role_of.get(row.speaker, row.speaker)
+
+
+class UnknownSpeakers:
+    """The labels of a whole file, so that one error can list them all. `place` is that of the first unknown one."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.place: str | None = None
+        self._reading = reading
+        self._messages: Counter[str] = Counter()
+        self._questions: Counter[str] = Counter()
+        self._pairs: set[tuple[str, ...]] = set()
+        self._is_typed = False
+
+    def add(self, draft: Draft, present: Counter[str]) -> None:
+        unknown = [label for label in present if not self._reading.roles.of(label)]
+        if len(self._messages) < _MOST_LABELS or (unknown and not self.place):
+            self._messages.update(present)
+            if unknown:
+                self._questions.update(row.speaker for row in draft.rows if "?" in str(row.text))
+            if len(unknown) == 2 and len(self._pairs) < _MOST_LABELS:
+                self._pairs.add(tuple(unknown))
+        if unknown and not self.place:
+            self.place = f"{draft.unit} {next(row.number for row in draft.rows if row.speaker == unknown[0])}"
+            self._is_typed = draft.is_typed
+
+    def error(self) -> ReadError:
+        asks = {label: self._questions[label] / count for label, count in self._messages.items()}
+        problem, fix, choice = self._reading.roles.explain((label for label, _ in self._messages.most_common()), asks)
+        if len({frozenset(pair) for pair in self._pairs}) > 1 or self._swap_places():
+            fix = f"They change between conversations, so one may have either role. {ALTERNATE} Otherwise name them "
+            fix += "with --seeker and --counselor."
+        elif self._is_typed and {SEEKER, COUNSELOR} <= set(choice.settled.values()):
+            fix += " If the words name nobody, pass them to --not-a-speaker."
+        return self._reading.error(problem, self.place, fix, choice)
+
+    def _swap_places(self) -> bool:
+        """Whether workers' numbers open one conversation and answer in another. A 0 and a 1 are codes for the roles."""
+        return any(pair[::-1] in self._pairs and all(map(_is_an_id, pair)) for pair in self._pairs)
+
+
+def _is_an_id(label: str) -> bool:
+    digits = "".join(filter(str.isdecimal, label)).lstrip("0")
+    return digits not in ("", "1", "2")
