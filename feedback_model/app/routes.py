@@ -35,8 +35,11 @@ def make_app(model: Model, jobs: ReportJobs) -> FastAPI:
 def _add_errors(app: FastAPI) -> None:
     @app.exception_handler(FeedbackModelError)
     def ours(request: Request, error: FeedbackModelError) -> Response:
-        choice = asdict(error.choice) if isinstance(error, ReadError) and error.choice else None
-        return refusal(400 if isinstance(error, InputError) else 500, error.message, choice=choice)
+        if isinstance(error, ReadError) and error.choice and request.url.path.startswith("/workbench/"):
+            # The page has lists where the command line has flags.
+            listed = InputError(error.problem, file=error.file, place=error.place, fix="Choose from the lists below.")
+            return refusal(400, listed.message, choice=asdict(error.choice))
+        return refusal(400 if isinstance(error, InputError) else 500, error.message)
 
     @app.exception_handler(RequestValidationError)
     def malformed(request: Request, error: RequestValidationError) -> Response:

@@ -45,8 +45,8 @@ class Views:
         """HTML for the reply, and for each rewording with what it changes."""
         said = [[], *map(describe_change, found.changes)]
         return [
-            Markup().join(Markup('<p class="change">{}</p>').format(self._glossary.prose(it)) for it in sentences)
-            + explanation_html(reply, self._glossary, folded=True)
+            explanation_html(reply, self._glossary, folded=True)
+            + Markup().join(Markup('<p class="change">{}</p>').format(self._glossary.prose(it)) for it in sentences)
             for reply, sentences in zip(found.replies, said, strict=True)
         ]
 

@@ -65,21 +65,22 @@ function speakerLists(choice, choices) {
 }
 
 function columnLists(choice, choices) {
-  const options = [["", "No such column"], ...choice.found.map((name) => [name, name])];
+  const options = [["", "Not chosen"], ...choice.found.map((name) => [name, name])];
   const ours = Object.keys(COLUMNS);
   const lists = ours.map((name) => list(COLUMNS[name], options, choices.columns[name] ?? choice.settled[name]));
-  const turns = list("Or: they take turns", [["", "No"], ["seeker", "The seeker first"], ["counselor", "The counselor first"]]);
   const apply = () => {
     choices.columns = Object.fromEntries(ours.map((name, index) => [name, lists[index][0].value]).filter(([, theirs]) => theirs));
-    choices.alternate = turns[0].value || null;
   };
-  return [[...lists, turns], apply];
+  return [lists, apply];
 }
 
+const TURNS = [["", "No"], ["seeker", "The seeker first"], ["counselor", "The counselor first"]];
+
 function showProblem(place, problem, choices, retry) {
-  place.replaceChildren(caution(problem.error ?? String(problem)));
-  if (!problem.choice || !choices) return;
+  if (!problem.choice || !choices) return place.replaceChildren(caution(problem.error ?? String(problem)));
   const [lists, apply] = (problem.choice.kind === "speakers" ? speakerLists : columnLists)(problem.choice, choices);
-  const again = element("button", { type: "button", onclick: () => { apply(); retry(); } }, "Read it this way");
-  place.append(element("div", { className: "controls" }, ...lists.map(([, label]) => label), again));
+  const [turns, turnsLabel] = list("Or: they simply take turns", TURNS, choices.alternate);
+  const onclick = () => { apply(); choices.alternate = turns.value || null; retry(); };
+  const again = element("button", { type: "button", onclick }, "Read it this way");
+  place.replaceChildren(caution(problem.error), element("div", { className: "controls" }, ...lists.map(([, label]) => label), turnsLabel, again));
 }

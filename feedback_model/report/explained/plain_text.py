@@ -39,7 +39,7 @@ def _ledgers(reply: ExplainedReply) -> list[str]:
             words = " … ".join(reply.text[start:stop] for start, stop in reason.spans)
             quoted = f": “{textwrap.shorten(words, 70, placeholder=' …')}”" if words else ""
             lines.append(_line(reason.points, f"{reason.says}{quoted}", depth=2))
-        if part.reasons and round(part.rest, 3):
+        if part.reasons and round(part.rest, 3) != 0:
             lines.append(_line(part.rest, "Smaller things together", depth=2))
     lines += [
         f"  Technique {reply.technique:.2f}: how well it is done, from 0 to 1.",

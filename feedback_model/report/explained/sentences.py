@@ -23,5 +23,5 @@ def describe_change(change: Change) -> list[str]:
         _moved("Technique", change.technique, change.technique_matters, SMALLEST_TECHNIQUE, change.technique_reasons),
     ]
     if change.score_matters and change.technique_matters and change.score * change.technique < 0:
-        said.append("The two disagree: what seekers like and what trained coders look for are not the same.")
+        said.append("The two disagree here: the model of seekers and the view of trained coders part ways.")
     return said
