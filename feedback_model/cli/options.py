@@ -98,6 +98,12 @@ def add_dictionary(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dictionary", metavar="FILE", help="your own word lists: LIWC .dic or .dicx, or a CSV")
 
 
+def add_measures(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--measures", metavar="FILE", help="a table of measures per reply, such as LIWC's output, to join as cues"
+    )
+
+
 def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", metavar="MODEL", help="a model folder, or a bundled model's name; `models` lists them"
