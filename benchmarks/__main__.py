@@ -32,8 +32,8 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
     if unknown := [name for name in args.measures if name not in MEASURES]:
         parser.error(f"no measure {unknown[0]!r}. Choose from {', '.join(MEASURES)}.")
-    if args.update_docs and (args.measures or args.large != MILLION):
-        parser.error("--update-docs needs every measure, at full size")
+    if args.update_docs and args.measures:
+        parser.error("--update-docs needs every measure")
     return args
 
 
@@ -50,7 +50,7 @@ def main() -> int:
         print(f"benchmarks: {error}", file=sys.stderr)
         return 1
     figures = page.figures(rows, bench.peer_versions)
-    print(figures)
+    print(figures, page.verdicts(rows), sep="\n\n")
     if args.update_docs:
         page.rewrite(ROOT / "docs" / "performance.md", figures)
     return 0

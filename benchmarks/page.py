@@ -11,13 +11,18 @@ from feedback_model import __version__
 from feedback_model.outputs.files import atomic_file
 
 START, END = "<!-- figures: written by python -m benchmarks --update-docs -->", "<!-- end of figures -->"
-VERDICTS = {True: "met", False: "**missed**", None: ""}
+
+
+def verdicts(rows: list[Row]) -> str:
+    """Each target and whether it is met, for the terminal."""
+    aimed = (row for row in rows if row.met is not None)
+    return "\n".join(f"{'met' if row.met else 'MISSED':6} {row.measure}: {row.result} ({row.target})" for row in aimed)
 
 
 def figures(rows: list[Row], peer_versions: str) -> str:
     """The rows as Markdown."""
-    lines = ["| Measure | Figures | Result | Target | |", "|---|---|---|---|---|"]
-    lines += [f"| {row.measure} | {row.figures} | {row.result} | {row.target} | {VERDICTS[row.met]} |" for row in rows]
+    lines = ["| Measure | Figures | Result |", "|---|---|---|"]
+    lines += [f"| {row.measure} | {row.figures} | {row.result} |" for row in rows]
     lines += ["", f"Measured on {_hardware()}, with {_software()}."]
     if peer_versions:
         lines.append(f"Peers: {peer_versions}.")

@@ -6,7 +6,9 @@ Write an option as its flag, as in `--pair-by`. From Python, the error then also
 import re
 from os import PathLike
 
-_READ_OPTIONS = "format seeker counselor metadata skip-invalid encoding ignore alternate separate-rows raw-text rater"
+_READ_OPTIONS = (
+    "format seeker counselor metadata skip-invalid encoding ignore not-a-speaker alternate separate-rows raw-text rater"
+)
 _LLM_SETTINGS = "endpoint key-env temperature max-tokens concurrency timeout retries store dry-run"
 # Any other flag is the argument of the same name.
 _IN_PYTHON = {
