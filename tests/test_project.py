@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 from nbclient import NotebookClient
 
@@ -30,12 +31,30 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+def run_examples(page, folder, monkeypatch, **given):
+    (folder / "data").symlink_to(ROOT / "data")
+    monkeypatch.chdir(folder)
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL):
+        exec(code, given)
+
+
 def test_the_readmes_python_runs(tmp_path, monkeypatch):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
-    (tmp_path / "data").symlink_to(ROOT / "data")
-    monkeypatch.chdir(tmp_path)
-    exec(code, {})
+    run_examples("README.md", tmp_path, monkeypatch)
     assert (tmp_path / "out" / "report" / "report.html").exists()
+
+
+def test_the_examples_of_the_core_names_run(tmp_path, monkeypatch, mock_llm):
+    talks = fm.read(ROOT / "data" / "examples.csv")
+    copies = [
+        talks.assign(conversation_id=talks["conversation_id"] + f"-{n}", text=f"{n} " + talks["text"]) for n in range(4)
+    ]
+    rated = pd.concat(copies, ignore_index=True)
+    rated.assign(feedback=(1 + rated.index % 5).where(rated["speaker"] == "counselor")).to_csv(
+        tmp_path / "rated.csv", index=False
+    )
+    server = mock_llm("That sounds hard.")
+    run_examples("docs/python.md", tmp_path, monkeypatch, ENDPOINT=server.url)
+    assert (tmp_path / "out" / "my-model" / "manifest.json").exists() and server.requests
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
