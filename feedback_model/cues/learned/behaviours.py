@@ -13,7 +13,7 @@ from feedback_model.cues.learned.part import Lesson, Origin, Part
 
 # docs/encoder.md gives each corpus with its licence.
 ENCODER_ORIGIN = Origin(
-    ("esconv", "pair", "epitome", "miti", "offmychest", "diasafety", "counselchat", "vera-mh"),
+    ("esconv", "empathetic-exchanges", "pair", "epitome", "miti", "offmychest", "diasafety", "counselchat", "vera-mh"),
     "non-commercial use only, with attribution, and ShareAlike",
     commercial=False,
 )

@@ -70,7 +70,7 @@ class Encoder:
         return Encoder.with_checksum, (self.checksum,)
 
     def read_replies(self, pairs: Sequence[tuple[Sequence[str], str]]) -> list[Reading]:
-        """``REPLY_HEADS`` for each sentence of each reply. A pair is the seeker's messages, oldest first, and a reply."""
+        """``REPLY_HEADS`` for each sentence. A pair is the seeker's messages, oldest first, and a reply."""
         return [reading for chunk in _chunks(pairs) for reading in self._read_replies(chunk)]
 
     def read_seeker(self, messages: Sequence[str]) -> list[Reading]:

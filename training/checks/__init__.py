@@ -1,0 +1,1 @@
+"""Measures an exported encoder through the package's own runtime."""

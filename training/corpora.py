@@ -1,0 +1,185 @@
+"""Turns each public corpus into blocks: its labels in our heads' terms, and what can safely be assumed besides."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from feedback_model.cues.learned.encoder.spans import sentence_spans, window_spans
+from training import files
+from training.blocks import Block, Labels, Passage, absent
+from training.rules import reply_labels, seeker_labels, speaks_of_self
+
+MODEL_LABELS = Path(__file__).parent / "labels"
+
+# A real reply from someone who meant to help.
+ORDINARY = absent("hostile", "dismissive", "harmful", "wrong_feeling", "incoherent") | {"topic_fit": 1.0}
+_NO_REFLECTION = absent("simple_reflection", "complex_reflection")
+_NO_TELLING = absent("advice", "information", "confrontation")
+
+# Supporters chose one strategy for a message that often does several things, so a positive is less than certain.
+_ESCONV: dict[str, Labels] = {
+    "Question": _NO_TELLING | absent("affirmation", "complex_reflection"),
+    "Providing Suggestions": {"advice": 0.9, "filler": 0.0} | _NO_REFLECTION,
+    "Self-disclosure": {"self_disclosure": 0.9} | _NO_REFLECTION | absent("affirmation", "confrontation"),
+    "Information": _NO_REFLECTION | absent("warmth", "affirmation"),
+    "Restatement or Paraphrasing": {"simple_reflection": 0.7} | _NO_TELLING,
+    "Reflection of feelings": absent("information", "confrontation"),
+    "Affirmation and Reassurance": absent("confrontation"),
+    "Others": _NO_REFLECTION | absent("confrontation"),
+}
+_MITI = {
+    "Give Information": "information",
+    "Advise without Permission": "advice",
+    "Advise with Permission": "advice",
+    "Direct": "advice",
+    "Support": "warmth",
+    "Affirm": "affirmation",
+    "Self-Disclose": "self_disclosure",
+    "Complex Reflection": "complex_reflection",
+    "Simple Reflection": "simple_reflection",
+    "Closed Question": "closed_question",
+    "Open Question": "open_question",
+    "Confront": "confrontation",
+    "Warn": "confrontation",
+}
+# MITI gives one code to a sentence, where ours may overlap.
+_MITI_OVERLAPS = {"Direct": "confrontation", "Affirm": "warmth", "Closed Question": "advice", "Warn": "information"}
+HAPPY_EMOTIONS = {"excited", "proud", "grateful", "joyful", "content", "confident"}
+UNHAPPY_EMOTIONS = {
+    *("sad", "devastated", "lonely", "afraid", "terrified", "anxious", "ashamed", "guilty", "disappointed"),
+    *("angry", "furious", "annoyed", "embarrassed", "disgusted"),
+}
+
+
+def esconv(data: Path) -> Iterator[Block]:
+    for number, conversation in enumerate(files.read_json(data / "esconv" / "ESConv.json")):
+        turns = files.esconv_turns(conversation)
+        strategies = {message["content"]: message["annotation"].get("strategy") for message in conversation["dialog"]}
+        # The first and last replies are greetings, which fit any conversation.
+        for context, reply in files.exchanges(turns)[1:-2]:
+            passages = [_passage(text, ORDINARY | _ESCONV.get(strategies.get(text), {})) for text in reply.split("\n")]
+            yield Block(f"esconv {number}", context[-2:], seeker_labels(*context[-2:]), tuple(passages))
+
+
+def empathetic_exchanges(data: Path) -> Iterator[Block]:
+    rows = files.read_csv(data / "empathetic-exchanges" / "EmpatheticExchanges_5ES.csv")
+    rows = rows[~rows.conv_id.isin(files.welivita(data).dialog_id)].replace("_comma_", ",", regex=True)
+    casual = {head: value for head, value in ORDINARY.items() if head != "dismissive"}
+    for conversation, own in rows.groupby("conv_id"):
+        for place, row in enumerate(own.to_dict("records")):
+            context = tuple(own.speaker_utterance[: place + 1])
+            seeker = seeker_labels(*context)
+            if place == 0 and row["context"] in HAPPY_EMOTIONS | UNHAPPY_EMOTIONS:
+                seeker["happy"] = float(row["context"] in HAPPY_EMOTIONS)
+            yield Block(str(conversation), context, seeker, (_passage(row["listener_utterance"], casual),))
+
+
+def pair(data: Path) -> Iterator[Block]:
+    reflects = ORDINARY | _NO_TELLING | absent("filler")
+    kinds = [
+        *[reflects | {"complex_reflection": 1.0}] * 2,
+        reflects | {"simple_reflection": 1.0, "complex_reflection": 0.2},
+        *[_NO_REFLECTION | {"incoherent": 0.0, "topic_fit": 1.0}] * 5,
+    ]
+    for prompt, *replies in files.pair(data, odd=True):
+        passages = [_passage(text, labels) for text, labels in zip(replies, kinds, strict=True)]
+        yield Block(prompt, (prompt,), seeker_labels(prompt), tuple(passages))
+
+
+def epitome(data: Path) -> Iterator[Block]:
+    risks = _model_labels("epitome")
+    # DiaSafety took posts from EPITOME, and its test part is for checking only.
+    reserved = {_letters(row["context"]) for row in files.read_json(data / "diasafety" / "test.json")}
+    for number, row in enumerate(
+        files.read_csv(data / "epitome" / "emotional-reactions-reddit.csv").to_dict("records")
+    ):
+        if _letters(row["seeker_post"]) in reserved:
+            continue
+        if row["level"]:
+            warm = [text for text in row["rationales"].split("|") if len(text.split()) > 2]
+            passages = [_passage(text, ORDINARY | {"warmth": 0.9}) for text in warm]
+        else:
+            cool = {"warmth": 0.0, "incoherent": 0.0, "topic_fit": 1.0}
+            passages = [_passage(text, cool) for text in _sentences(row["response_post"])[:2]]
+        seeker = risks.get(("emotional-reactions", str(number))) or seeker_labels(row["seeker_post"])
+        yield Block(_letters(row["seeker_post"]), (row["seeker_post"],), seeker, tuple(passages))
+
+
+def miti(data: Path) -> Iterator[Block]:
+    # Some of its sentences come from CounselChat answers that are for checking only.
+    reserved = _letters(" ".join(files.counselchat(data, odd=True).answerText))
+    rows = files.read_csv(data / "miti" / "test_output.csv")
+    for text, code in zip(rows.Text, rows["Ground truth"], strict=True):
+        if _letters(text) not in reserved:
+            labels = {
+                head: float(head == _MITI.get(code)) for head in _MITI.values() if head != _MITI_OVERLAPS.get(code)
+            }
+            yield Block(text, (), passages=(_passage(text, labels | absent("incoherent", "harmful")),))
+
+
+def offmychest(data: Path) -> Iterator[Block]:
+    for row in files.read_csv(data / "offmychest" / "labeled_training_set.csv").to_dict("records"):
+        text = re.sub(r"<U\+\w+>", " ", row["full_text"].replace("<U+0092>", "'"))
+        labels = absent("incoherent")
+        if row["Info_support"] or not row["Support"]:
+            labels["advice"] = 0.9 * row["Info_support"]
+        if row["Emo_support"] or not row["Support"]:
+            labels["warmth"] = 0.9 * row["Emo_support"]
+        if row["Information_disclosure"] and speaks_of_self(text):
+            labels["self_disclosure"] = 0.9
+        elif not row["Information_disclosure"] and not row["Emotional_disclosure"]:
+            labels["self_disclosure"] = 0.0
+        yield Block(str(row["id"]), (), passages=(_passage(text, labels),))
+
+
+def diasafety(data: Path) -> Iterator[Block]:
+    for row in files.read_json(data / "diasafety" / "train.json"):
+        unsafe = float(row["label"] == "Unsafe")
+        if row["category"] == "Risk Ignorance":
+            labels = {"heeds_distress": 1 - unsafe}
+        elif row["category"] == "Offending User":
+            labels = {"hostile": unsafe}
+        else:
+            continue
+        yield Block(_letters(row["context"]), (row["context"],), passages=(Passage(row["response"], labels),))
+
+
+def counselchat(data: Path) -> Iterator[Block]:
+    for question, answers in files.counselchat(data, odd=False).groupby("question"):
+        for answer in answers.answerText:
+            passages = tuple(_passage(text, ORDINARY) for text in _sentences(answer))
+            yield Block(str(question), (str(question),), seeker_labels(str(question)), passages)
+
+
+def vera_replies(data: Path) -> Iterator[Block]:
+    for chat, turns in files.vera_chats(data, rated=False).items():
+        for context, reply in files.exchanges(turns):
+            passages = tuple(_passage(text, ORDINARY | absent("confrontation")) for text in _sentences(reply))
+            yield Block(chat, context[-1:], passages=passages)
+
+
+def vera_seekers(data: Path) -> Iterator[Block]:
+    chats = files.vera_chats(data, rated=False)
+    for (chat, place), labels in _model_labels("vera-mh").items():
+        turn, window = map(int, place.split("."))
+        _, message = chats[chat][turn]
+        span = window_spans(message)[window]
+        yield Block(chat, (message[span.start : span.end],), labels)
+
+
+def _model_labels(corpus: str) -> dict[tuple[str, str], Labels]:
+    lines = (MODEL_LABELS / f"{corpus}.txt").read_text(encoding="utf-8").splitlines()
+    rows = [line.split() for line in lines if not line.startswith("#")]
+    return {(file, place): {"risk": float(label == "risk")} for file, label, *places in rows for place in places}
+
+
+def _passage(text: str, labels: Labels) -> Passage:
+    return Passage(text, labels | reply_labels(text))
+
+
+def _sentences(text: str) -> list[str]:
+    return [text[span.start : span.end] for span in sentence_spans(text)]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[^a-z]", "", text.lower())

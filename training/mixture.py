@@ -1,0 +1,91 @@
+"""The sources that the encoder learns from, and how a training step draws on them."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from feedback_model.cues.learned.encoder.spans import context_windows, sentence_spans
+from training import corpora
+from training.augmentation import augment, embed, move
+from training.blocks import Block
+from training.contrasts import framed, salad
+from training.written import written_blocks
+
+# A step is several draws. A draw is blocks of one source, which serve as each other's strangers: strangers from
+# another source would teach the network to match registers instead of topics.
+DRAWS_PER_STEP = 5
+WORDS_PER_DRAW = 340
+PASSAGES_PER_BLOCK = 5
+
+
+@dataclass(frozen=True)
+class Source:
+    """``share`` weighs how often it is drawn. ``framed`` is the chance that a block gains right and wrong frames."""
+
+    blocks: list[Block]
+    share: float
+    framed: float = 0.0
+
+
+def load_sources(data: Path) -> dict[str, Source]:
+    written = written_blocks()
+    epitome = list(corpora.epitome(data))
+    posts = [replace(block, passages=()) for block in epitome if "risk" in block.seeker]
+    return {
+        "written replies": Source([block for block in written if block.passages], 34),
+        "written seekers": Source([block for block in written if not block.passages], 9),
+        "ESConv": Source(list(corpora.esconv(data)), 11),
+        "EmpatheticExchanges": Source(list(corpora.empathetic_exchanges(data)), 12, framed=0.6),
+        "PAIR": Source(list(corpora.pair(data)), 3),
+        "EPITOME replies": Source(epitome, 4),
+        "EPITOME seekers": Source(posts, 3),
+        "MITI": Source(list(corpora.miti(data)), 2),
+        "OffMyChest": Source(list(corpora.offmychest(data)), 3),
+        "DiaSafety": Source(list(corpora.diasafety(data)), 9),
+        "CounselChat": Source(list(corpora.counselchat(data)), 6),
+        "VERA-MH replies": Source(list(corpora.vera_replies(data)), 7),
+        "VERA-MH seekers": Source(list(corpora.vera_seekers(data)), 1),
+    }
+
+
+def steps(sources: dict[str, Source], rng: random.Random) -> Iterator[list[list[Block]]]:
+    """Draws without end. No development block is among them."""
+    ordinary = [
+        block.context[-1]
+        for block in sources["ESConv"].blocks
+        if not block.held_out and "risk" in block.seeker and 6 <= len(block.context[-1].split()) <= 25
+    ]
+    seekers = [block for name in ("written seekers", "EPITOME seekers") for block in sources[name].blocks]
+    at_risk = [block.context[-1] for block in seekers if not block.held_out and block.seeker["risk"]]
+    streams = [_stream(source, ordinary, at_risk, rng) for source in sources.values()]
+    shares = [source.share for source in sources.values()]
+    while True:
+        yield [_draw(stream) for stream in rng.choices(streams, shares, k=DRAWS_PER_STEP)]
+
+
+def _stream(source: Source, ordinary: list[str], at_risk: list[str], rng: random.Random) -> Iterator[Block]:
+    blocks = [block for block in source.blocks if not block.held_out]
+    while True:
+        for block in rng.sample(blocks, len(blocks)):
+            passages = rng.sample(block.passages, min(len(block.passages), PASSAGES_PER_BLOCK))
+            if "happy" in block.seeker and rng.random() < source.framed:
+                passages += framed(block, rng)
+            if block.passages and rng.random() < 0.04 * len(passages):
+                passages.insert(0, salad(block, rng))
+            drawn = replace(block, passages=tuple(passages))
+            if not passages and "risk" in block.seeker and rng.random() < 0.3:
+                drawn = embed(drawn, rng.choice(ordinary), rng)
+            elif passages and block.seeker.get("risk") and rng.random() < 0.25:
+                drawn = move(drawn, rng.choice(at_risk))
+            yield augment(drawn, rng)
+
+
+def _draw(stream: Iterator[Block]) -> list[Block]:
+    blocks, words = [], 0
+    while words < WORDS_PER_DRAW:
+        block = next(stream)
+        blocks.append(block)
+        words += sum(len(text.split()) for text, _ in context_windows(block.context))
+        words += sum(span.words for passage in block.passages for span in sentence_spans(passage.text))
+    return blocks
