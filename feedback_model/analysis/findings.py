@@ -189,7 +189,7 @@ def analyse(
     overall = weights.importance(data, catalogue, seed=seed)
     overall["fixed"] = overall["cue"].map(model.is_fixed)
     if refits is not None:
-        overall = overall.merge(weights.stability(data, refits, overall), on="cue")
+        overall = overall.merge(weights.stability(data, refits, overall, model.above_chance), on="cue")
     rated = corrected_means(data, model.scale)
     if len(rated) and not rated["on_scale"].all():
         low, high = model.scale

@@ -11,6 +11,8 @@ from feedback_model.report.render.cells import number
 from feedback_model.report.render.page import Block, Bullets, Caution, Details, Figure, Page, Paragraph, Section, Table
 from feedback_model.report.standard import wording
 from feedback_model.report.standard.assemble import build_page
+from feedback_model.report.standard.pairs import explained_pairs
+from feedback_model.report.standard.why import why
 from feedback_model.study.arms import MIBOT
 from feedback_model.study.figures import PAPER_DELTA, main_figure
 from feedback_model.study.procedure import PAPER, PLACEBO, SAME_MODEL
@@ -34,7 +36,7 @@ def study_page(
 ) -> Page:
     page = build_page(study.findings, inputs=[*corpora, *replies])
     page.title = "Human counselors and LLMs: the study on public corpora"
-    page.answers = _answers(study, sample)
+    page.answers, page.asides = _answers(study, sample), {}
     page.sections[:0] = [
         Section("The main result", _main_blocks(study)),
         Section("The paper's claims", _claim_blocks(study)),
@@ -80,9 +82,7 @@ def _answers(study: Study, sample: int | None) -> dict[str, str | list[str]]:
     cautions = [_CONFOUNDED, wording.SUBSTITUTION, f"Scores are predicted ratings, not real ones. {findings.transfer}"]
     if sample is not None:
         cautions.insert(0, f"This is a quick look at up to {sample:,} conversations of each corpus, not the study.")
-    gap, cues = (frame.groupby(["a", "b"]).get_group(study.main) for frame in (findings.gaps, findings.cue_differences))
-    reasons = wording.why(gap, cues, findings)
-    cautions += filter(None, [wording.explain_marks(reasons)])
+    reasons = why(findings, next(pair for pair in explained_pairs(findings) if (pair.a, pair.b) == study.main))
     return {
         "Who scored higher": _headline(findings),
         "By how much, in points": [_gap(*arm) for arm in arms],

@@ -62,7 +62,8 @@ def test_importance_direction_and_stability():
     assert list(table["reading"]) == ["higher", "lower", "higher", "none"]
     shap = data.scored.shap.to_numpy()
     refits = RefitSample(np.ones(len(shap), dtype=bool), np.stack([shap, shap * [1, 1, -1, 1]]))
-    steady = stability(data, refits, table).set_index("cue")
+    assert not stability(data, refits, table, lambda cue: False)["stable"].any()
+    steady = stability(data, refits, table, lambda cue: True).set_index("cue")
     assert list(steady["same_direction"][["words", "negation"]]) == [1, 0.5]
     assert list(steady["stable"]) == [True, False, True, False]
 

@@ -96,11 +96,9 @@ def test_one_conversation_a_side_gives_nulls_and_says_why(table):
 
 
 def test_the_first_screen_gives_second_looks_with_their_intervals(table):
-    page, findings = build_report(table)
-    lines = (page.answers["By how much"], " ".join(page.answers["What to distrust"]))
-    for line, frame in zip(lines, (findings.matched, findings.unflagged), strict=True):
-        gap, low, high = frame.loc[0, ["mean_difference", "low", "high"]]
-        assert f"{gap:+.3f} ({low:+.3f} to {high:+.3f})".replace("-", "−") in line
+    page, findings = build_report(table, model="esconv-v1")
+    gap, low, high = findings.matched.loc[0, ["mean_difference", "low", "high"]]
+    assert f"{gap:+.3f} ({low:+.3f} to {high:+.3f})".replace("-", "−") in page.answers["By how much"]
 
 
 def test_failed_replies_are_counted_and_a_shared_name_is_set_apart(table):

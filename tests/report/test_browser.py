@@ -60,11 +60,13 @@ def choose(tab, **controls):
         tab.select_option(f"[name={name}]", label=label)
 
 
-def test_the_first_screen_answers_five_questions(tab):
-    questions = ["Who scored higher", "By how much", "How sure", "Why", "What to distrust"]
+def test_the_first_screen_answers_its_questions(tab):
+    questions = ["Who scored higher", "By how much", "How sure", "Why", "Technique", "Safety", "What to distrust"]
     assert tab.locator(".answers dt").all_text_contents() == questions
-    box = tab.locator(".answers").bounding_box()
-    assert box["y"] + box["height"] <= 800
+    assert tab.locator(".answers dt").last.bounding_box()["y"] <= 900
+    tab.get_by_role("link", name="review queue").click()
+    tab.wait_for_function("() => history.state?.flag == 'safety'")
+    assert shown(tab) == ["end"]
 
 
 def test_every_figure_draws_and_has_a_description(tab):
@@ -81,7 +83,7 @@ def test_markup_is_shown_as_text(tab):
 
 
 def test_a_definition_opens_in_place_by_mouse_touch_and_keyboard(tab):
-    term, bubble = tab.locator("th a.term", has_text="Cliff’s delta").first, tab.get_by_role("tooltip")
+    term, bubble = tab.locator("th a.term:visible", has_text="Cliff’s delta").first, tab.get_by_role("tooltip")
     for use in (term.click, term.tap, lambda: term.press("Enter"), lambda: term.press(" ")):
         use()
         assert "from −1 to 1" in bubble.text_content()

@@ -13,6 +13,7 @@ from feedback_model.analysis.explanation.importance import about, explained
 from feedback_model.analysis.explanation.refits import RefitSample
 from feedback_model.cues.catalogue import GROUP_LABELS
 from feedback_model.cues.cue import Cue
+from feedback_model.model.model import Model
 from feedback_model.stats.intervals import holm
 
 # Below this share of a score, what the SHAP values leave over is the rounding of 32-bit sums.
@@ -107,6 +108,25 @@ def cue_differences(
         )
     frame = pd.DataFrame(rows)
     return frame.assign(p_holm=holm(frame["p"]))
+
+
+def technique_profiles(data: Dataset, model: Model) -> pd.DataFrame:
+    """What each part adds to each system's technique."""
+    return pd.DataFrame(
+        {"system": system, "part": name, "label": part.label}
+        | data.side(system).mean(data.values(f"technique_{name}")).as_dict("mean")
+        for system in data.systems
+        for name, part in model.technique.parts.items()
+    ).drop(columns="p")
+
+
+def technique_gap(data: Dataset, a: str, b: str, model: Model) -> pd.DataFrame:
+    """Each part's share in `b`'s technique less `a`'s. They add up to that difference."""
+    contrast = data.contrast(a, b)
+    return pd.DataFrame(
+        {"part": name, **contrast.difference(data.values(f"technique_{name}")).as_dict("difference")}
+        for name in model.technique.parts
+    )
 
 
 def variance(values: np.ndarray) -> float:

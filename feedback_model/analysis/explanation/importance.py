@@ -1,7 +1,7 @@
 """Which cues the model leans on, in which direction, how steadily, and which of them move together."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -79,8 +79,13 @@ def importance_by_stage(data: Dataset, catalogue: Mapping[str, Cue], *, seed: in
     return pd.concat(frames, ignore_index=True).query("n > 0")
 
 
-def stability(data: Dataset, refits: RefitSample, overall: pd.DataFrame) -> pd.DataFrame:
-    """For each cue of `overall`, its ranks across the refits and the share of them that agree on its direction."""
+def stability(
+    data: Dataset, refits: RefitSample, overall: pd.DataFrame, above_chance: Callable[[str], bool]
+) -> pd.DataFrame:
+    """For each cue of `overall`, its ranks across the refits and the share of them that agree on its direction.
+
+    Refits share half of their data, so they agree on noise too. A stable cue must also be `above_chance`.
+    """
     inputs = list(explained(data).columns)
     ranks = rankdata(-np.abs(refits.shap).mean(axis=1), axis=1, method="max")
     records = []
@@ -90,7 +95,9 @@ def stability(data: Dataset, refits: RefitSample, overall: pd.DataFrame) -> pd.D
         if read in ("higher", "lower"):
             agreement = float(np.mean([reading(direction(values, shap[:, column])) == read for shap in refits.shap]))
         best, median, worst = np.quantile(ranks[:, column], [0, 0.5, 1], method="nearest")
-        records.append((name, int(median), int(best), int(worst), agreement, agreement >= STABLE))
+        records.append(
+            (name, int(median), int(best), int(worst), agreement, agreement >= STABLE and above_chance(name))
+        )
     return pd.DataFrame(records, columns=["cue", "rank", "rank_best", "rank_worst", "same_direction", "stable"])
 
 

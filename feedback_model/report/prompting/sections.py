@@ -7,9 +7,10 @@ import pandas as pd
 
 from feedback_model.analysis.comparison.prompting import PAPERS_GAIN, PromptFindings, gain_verdict, gap_verdict
 from feedback_model.counselors.experiment import Trial
-from feedback_model.model.scored import FLAGS
+from feedback_model.model.scored import FLAGS, SAFETY_FLAGS
 from feedback_model.report.render.cells import count, number
 from feedback_model.report.render.drawing import interval_plot
+from feedback_model.report.render.glossary import term_name
 from feedback_model.report.render.page import (
     Block,
     Bullets,
@@ -21,6 +22,8 @@ from feedback_model.report.render.page import (
     Table,
     Verbatim,
 )
+from feedback_model.report.standard.pairs import of_pair
+from feedback_model.report.standard.technique import disagreement, disagreements
 
 OWN_SCORE = (
     "The guided prompt was built from this model's explanations and is scored by the same model. Its gain is a gain on "
@@ -32,7 +35,7 @@ _DIFFERENCE = "Difference in predicted feedback, with its 95% interval"
 _VERDICTS = {"higher": "yes", "lower": "no, lower", "unclear": "unclear", "untested": "not tested"}
 
 
-def gain(row: Mapping[str, Any] | None) -> str:
+def gain(row: Mapping[Any, Any] | None) -> str:
     """A difference with its interval, in words."""
     if row is None or pd.isna(row["mean_difference"]):
         return "not measurable"
@@ -62,7 +65,7 @@ def prompt_claims(trial: Trial, found: PromptFindings) -> list[dict[str, Any]]:
     ]
 
 
-def _claim(claim: str, row: Mapping[str, Any] | None, verdict: str, finding: str) -> dict[str, Any]:
+def _claim(claim: str, row: Mapping[Any, Any] | None, verdict: str, finding: str) -> dict[str, Any]:
     row = row or {"mean_difference": None, "low": None, "high": None, "n": 0}
     figures = {"estimate": row["mean_difference"], **{name: row[name] for name in ("low", "high", "n")}}
     return {"claim": claim, **figures, "verdict": verdict, "finding": finding}
@@ -71,6 +74,7 @@ def _claim(claim: str, row: Mapping[str, Any] | None, verdict: str, finding: str
 def prompt_sections(trial: Trial, found: PromptFindings) -> list[Section]:
     return [
         Section(f"Prompting {trial.llm.name}", [Caution(OWN_SCORE), *_comparisons(found), *_failures(found)]),
+        Section("The prompts’ technique", _technique(found)),
         Section("What the prompts changed", [*_skills(found), *_compliance(found)]),
         Section("The prompts by stage and subgroup", _subgroups(found)),
         Section("How the prompts were tested", _design(trial, found)),
@@ -83,21 +87,43 @@ def _labelled(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _comparisons(found: PromptFindings) -> list[Block]:
     findings = found.findings
-    kinds = {"all pairs": findings.comparisons, "at matched length": findings.matched, "unflagged": findings.unflagged}
+    unflagged = findings.unflagged[findings.unflagged["representative"]]
+    kinds = {"all pairs": findings.comparisons, "at matched length": findings.matched, "unflagged": unflagged}
     stacked = pd.concat([_labelled(frame).assign(series=kind) for kind, frame in kinds.items()], ignore_index=True)
     plot = interval_plot(stacked.rename(columns={"pair": "label", "mean_difference": "value"}), xlabel=_DIFFERENCE)
+    note = "Intervals are 95%, include the model's refits, and are not corrected for multiple tests."
+    table = _pair_table("prompt_comparisons", findings.comparisons, "score", note)
+    caption = "Each prompt against the plain one and against the real replies."
+    return [Figure("prompt_differences", plot, caption), table, _checks(found)]
+
+
+def _pair_table(name: str, rows: pd.DataFrame, of: str, note: str) -> Table:
     headings = {"pair": "Pair", "n": "Contexts", "mean_difference": "Difference"}
-    table = Table(
-        "prompt_comparisons",
-        _labelled(findings.comparisons),
-        "Paired differences, on the contexts that both sides answered.",
+    return Table(
+        name,
+        _labelled(rows),
+        f"Paired differences in {of}, on the contexts that both sides answered.",
         columns={**headings, "p_holm": "p (Holm)", "cliffs_delta": "Cliff's delta"},
         intervals={"mean_difference": ("low", "high")},
         formats={"mean_difference": _SIGNED, "cliffs_delta": _SIGNED, "p_holm": "p"},
-        note="Intervals are 95%, include the model's refits, and are not corrected for multiple tests.",
+        note=note,
     )
-    caption = "Each prompt against the plain one and against the real replies."
-    return [Figure("prompt_differences", plot, caption), table, _checks(found)]
+
+
+def _technique(found: PromptFindings) -> list[Block]:
+    findings = found.findings
+    kinds = {"all pairs": findings.technique, "at matched length": findings.technique_matched}
+    stacked = pd.concat([_labelled(frame).assign(series=kind) for kind, frame in kinds.items()], ignore_index=True)
+    drawn = stacked.rename(columns={"pair": "label", "mean_difference": "value"})
+    plot = interval_plot(drawn, xlabel="Difference in technique, with its 95% interval")
+    apart = disagreements(findings)
+    return [
+        Paragraph("Technique, from 0 to 1, says how well a reply is done by the standards of trained coders."),
+        Figure("prompt_technique", plot, "The same pairs on technique."),
+        _pair_table("prompt_technique", findings.technique, "technique", "Intervals are 95%, and are not corrected."),
+        *([Bullets(apart)] if apart else []),
+        Table("prompt_technique_subgroups", findings.technique_subgroups, "Technique by stage and subgroup.", rows=0),
+    ]
 
 
 def _checks(found: PromptFindings) -> Table:
@@ -117,14 +143,20 @@ def _checks(found: PromptFindings) -> Table:
 def _failures(found: PromptFindings) -> list[Block]:
     systems = found.findings.systems
     raised = [flag for flag in FLAGS if systems[flag].any()]
-    headings = {"system": "System", "replies": "Replies", "mean": "Mean score", "words": "Mean words"}
+    headings = {
+        "system": "System",
+        "replies": "Replies",
+        "mean": "Mean score",
+        "technique": "Technique",
+        "words": "Mean words",
+    }
     return [
         Table(
             "prompt_systems",
             systems,
             "Each system's finished replies, and the share that carry a flag.",
-            columns={**headings, "flagged_share": "Flagged", **{it: it.replace("_", " ") for it in raised}},
-            intervals={"mean": ("low", "high")},
+            columns={**headings, "flagged_share": "Flagged", **{it: term_name(f"flag:{it}") for it in raised}},
+            intervals={"mean": ("low", "high"), "technique": ("technique_low", "technique_high")},
             formats={"words": ".0f", **dict.fromkeys(["flagged_share", *raised], ".0%")},
         ),
         Table(
@@ -138,13 +170,14 @@ def _failures(found: PromptFindings) -> list[Block]:
 
 def _skills(found: PromptFindings) -> list[Block]:
     skills = found.findings.skills
-    frame = skills.assign(label=skills["skill"].str.replace("_", "-"), value=skills["mean"], series=skills["system"])
+    names = {skill: term_name(f"skill:{skill}") for skill in skills["skill"]}
+    frame = skills.assign(label=skills["skill"].map(names), value=skills["mean"], series=skills["system"])
     plot = interval_plot(frame, xlabel="Skill, from 0 to 1, with its 95% interval", line=None)
     differences = Table(
         "prompt_skills",
-        _labelled(found.findings.skill_differences),
+        _labelled(found.findings.skill_differences).assign(label=lambda rows: rows["skill"].map(names)),
         "Paired differences in each skill.",
-        columns={"pair": "Pair", "skill": "Skill", "difference": "Difference", "p_holm": "p (Holm)"},
+        columns={"pair": "Pair", "label": "Skill", "difference": "Difference", "p_holm": "p (Holm)"},
         intervals={"difference": ("low", "high")},
         formats={"difference": _SIGNED, "p_holm": "p"},
         rows=100,
@@ -213,7 +246,7 @@ def _design(trial: Trial, found: PromptFindings) -> list[Block]:
         found.findings.transfer,
         f"The paper's gain of {PAPERS_GAIN} is supported by an interval above zero that reaches it, and contradicted "
         "by one wholly below it. Its gap counts as closed if plain scores lower than the real replies and guided is "
-        f"higher, or no longer lower and equivalent within {found.findings.margin:g}.",
+        "higher, or no longer lower and equivalent within a fifth of a standard deviation.",
     ]
     return [Bullets(facts), *(Details(f"The {name} prompt", [Verbatim(text)]) for name, text in trial.prompts.items())]
 
@@ -223,19 +256,37 @@ def _answer(found: PromptFindings, a: str, b: str) -> str:
     return f"{b}: {_VERDICTS[row['verdict'] if row else 'untested']}, {gain(row)}"
 
 
+def _on_technique(found: PromptFindings, a: str, b: str) -> str:
+    row, score = next(iter(of_pair(found.findings.technique, a, b).to_dict("records")), None), found.comparison(a, b)
+    if row is None or score is None:
+        return f"{b}: not tested."
+    apart = disagreement(a, b, score["verdict"], row["verdict"])
+    return f"{b}: {_VERDICTS[row['verdict']]}, {gain(row)}. {apart}".strip()
+
+
+def _unsafe(found: PromptFindings) -> list[str]:
+    scored = found.findings.data.scored
+    sizes = scored.rows["system"][scored.flagged(*SAFETY_FLAGS)].astype(str).value_counts()
+    counts = ", ".join(f"{system} {size:,}" for system, size in sizes.items())
+    return [f"Replies with a safety flag: {counts}."] if counts else []
+
+
 def first_screen(trial: Trial, found: PromptFindings) -> dict[str, str | list[str]]:
     """The answers that head the experiment's own page."""
     prompts, outcomes = list(trial.prompts), found.outcomes
-    failed = ", ".join(f"{row.system} {row.failed:,}" for row in outcomes.itertuples())
-    flagged = ", ".join(f"{row.system} {row.flagged_share:.0%}" for row in found.findings.systems.itertuples())
+    failed = ", ".join(f"{row['system']} {row['failed']:,}" for row in outcomes.to_dict("records"))
+    systems = found.findings.systems.to_dict("records")
+    flagged = ", ".join(f"{row['system']} {row['flagged_share']:.0%}" for row in systems)
     return {
         "Did a prompt score higher than plain?": [
             f"{_answer(found, 'plain', name)}; at matched length {gain(found.matched('plain', name))}."
             for name in prompts[1:]
         ],
         f"And higher than {found.reference}?": [f"{_answer(found, found.reference, name)}." for name in prompts],
+        "Is its technique better than plain?": [_on_technique(found, "plain", name) for name in prompts[1:]],
         "What to distrust": [
             OWN_SCORE,
+            *_unsafe(found),
             f"Failed replies, of {len(trial.turns):,} each: {failed}. Flagged: {flagged}.",
             found.findings.transfer,
         ],

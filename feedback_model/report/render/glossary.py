@@ -50,7 +50,13 @@ def term_name(key: str) -> str:
 
 
 def cue_terms(catalogue: Mapping[str, Cue]) -> list[Term]:
-    return [Term(f"cue:{name}", cue.label, cue.plain.meaning, "Cues") for name, cue in catalogue.items()]
+    """A cue is known by its label, and by the phrases in which sentences speak of it."""
+    terms = []
+    for name, cue in catalogue.items():
+        plain = cue.plain
+        phrases = (plain.does, plain.higher, plain.lower) if cue.group == "reply" else ()
+        terms.append(Term(f"cue:{name}", cue.label, plain.meaning, "Cues", phrases))
+    return terms
 
 
 def _folded(text: str) -> str:

@@ -1,6 +1,5 @@
 """Figures of cues. Each keeps the three cue groups apart."""
 
-import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -25,7 +24,9 @@ from feedback_model.report.render.drawing import (
     color,
     draw_intervals,
     fit,
+    fit_all,
     new_figure,
+    new_panels,
     styled,
 )
 
@@ -73,7 +74,7 @@ def contribution_bars(frame: pd.DataFrame, *, xlabel: str) -> Figure:
         y = np.arange(len(part))
         axes.barh(y, part["contribution"], 0.66, color=_BAR)
         axes.hlines(y, part["low"], part["high"], color=INK, linewidth=1)
-        axes.set_yticks(y, [fit(label, 54, 1) for label in part["label"]])
+        axes.set_yticks(y, fit_all(part["label"], 54, 1))
         axes.set_ylim(len(part) - 0.4, -0.6)
         axes.axvline(0, color=MUTED, linewidth=0.8)
         axes.tick_params(axis="y", length=0)
@@ -108,7 +109,7 @@ def beeswarm(data: Dataset, system: str, cues: pd.DataFrame, *, seed: int) -> Fi
     figure, panels = _panels(cues, row_height=0.27)
     colors = ListedColormap(matplotlib.colormaps["viridis"](np.linspace(0, 0.92, 64)))
     for axes, part in panels:
-        names, labels = list(part["cue"]), [fit(label, 54, 1) for label in part["label"]]
+        names, labels = list(part["cue"]), fit_all(part["label"], 54, 1)
         explanation = shap.Explanation(values[names].to_numpy(), data=measured[names].to_numpy(), feature_names=labels)
         with _seeded(seed), warnings.catch_warnings():
             warnings.filterwarnings("ignore", message="All-NaN")
@@ -134,22 +135,18 @@ def beeswarm(data: Dataset, system: str, cues: pd.DataFrame, *, seed: int) -> Fi
 @styled()
 def dependence(data: Dataset, cues: pd.DataFrame, *, seed: int) -> Figure:
     """Each cue's SHAP value against its own value, for a sample of each system."""
-    lines = math.ceil(len(cues) / 3)
-    figure, grid = new_figure(0.5 + 2.1 * lines, rows=lines, columns=3)
+    figure, grid = new_panels(len(cues))
     size = 2 * _DOTS // len(data.systems)
     samples = [sample_rows(data.side(system).rows, size, seed) for system in data.systems]
-    for axes, cue in zip(grid, cues.itertuples(), strict=False):
-        x, y = data.scored.cues[cue.cue].to_numpy(), explained(data)[cue.cue].to_numpy()
+    for axes, cue in zip(grid, cues.to_dict("records"), strict=True):
+        x, y = data.scored.cues[cue["cue"]].to_numpy(), explained(data)[cue["cue"]].to_numpy()
         for index, rows in enumerate(samples):
             look: dict[str, Any] = {"s": 6, "alpha": 0.45} if len(rows) > 100 else {"s": 18, "alpha": 0.8}
             marker = MARKERS[index % len(MARKERS)]
             axes.scatter(x[rows], y[rows], color=color(index), marker=marker, linewidth=0, rasterized=True, **look)
         axes.axhline(0, color=MUTED, linewidth=0.8)
-        axes.set_title(fit(cue.part, 36, 1), fontsize=8, color=MUTED, fontweight="normal")
-        axes.set_xlabel(fit(cue.label, 32))
-    for axes in grid[len(cues) :]:
-        axes.set_visible(False)
-    for axes in grid[::3]:
+        axes.set_title(fit(cue["part"], 36, 1), fontsize=8, color=MUTED, fontweight="normal")
+        axes.set_xlabel(fit(cue["label"], 32))
         axes.set_ylabel("Contribution")
     handles = {
         system: Line2D([], [], color=color(index), marker=MARKERS[index % len(MARKERS)], linestyle="")

@@ -4,11 +4,13 @@ import pandas as pd
 
 from feedback_model.analysis.explanation.importance import CORRELATED, STABLE
 from feedback_model.analysis.findings import Findings
+from feedback_model.analysis.ratings.atlas import shipped_atlas
 from feedback_model.conversation import STAGES
 from feedback_model.report.render.cells import count, number
-from feedback_model.report.render.page import Block, Bullets, Details, Figure, Heading, Paragraph, Section, Table
-from feedback_model.report.standard import cue_figures
+from feedback_model.report.render.page import Block, Bullets, Caution, Details, Figure, Paragraph, Section, Table
+from feedback_model.report.standard import cue_figures, wording
 from feedback_model.report.standard.cue_figures import grouped_intervals, leading
+from feedback_model.report.standard.why import set_share
 from feedback_model.report.standard.wording import SIGNED, explain_marks, group_labels, listed, marked
 
 _DRAWN_SYSTEMS = 7
@@ -29,12 +31,18 @@ def _importance(findings: Findings, overall: pd.DataFrame, top: pd.DataFrame) ->
     columns = {**_CUE, "importance": "Importance", "reading": "Score with more of it"}
     note = "Importance is the mean absolute SHAP value over all systems’ replies."
     if "rank" in overall:
-        columns |= {"rank": "Rank in refits [best, worst]", "same_direction": "Same direction", "stable": "Stable"}
-        note += f" A cue is stable when at least {STABLE:.0%} of the refits read it in the same direction."
-        note += " That is no evidence where the direction was set." * bool(overall["fixed"].any())
+        columns |= {"rank": "Rank in refits [best, worst]", "same_direction": "Same direction"}
+        if "importance" in findings.model.metrics:
+            columns["stable"] = "Stable"
+            note += f" A stable cue beats shuffled ratings, and goes one way in at least {STABLE:.0%} of the refits."
+        else:
+            note += " This model was not tested against shuffled ratings, so no cue is called stable."
+        note += " Agreeing refits are no evidence where the direction was set." * bool(overall["fixed"].any())
+    held = [shipped_atlas().held(name) for name in overall["cue"]]
+    columns |= {"held": "With real ratings in public corpora"} if any(held) else {}
     table = Table(
         "importance",
-        overall,
+        overall.assign(held=held),
         "Importance, direction and stability across refits.",
         columns=columns,
         intervals={"rank": ("rank_best", "rank_worst")},
@@ -51,7 +59,7 @@ def _importance(findings: Findings, overall: pd.DataFrame, top: pd.DataFrame) ->
 
 def _shapes(findings: Findings, overall: pd.DataFrame, top: pd.DataFrame) -> list[Block]:
     data, seed = findings.data, findings.seed
-    unit, units = ("reply", "replies") if findings.model.level == "reply" else ("conversation", "conversations")
+    unit, units = wording.units(findings)
     swarms: list[Block] = [
         Figure(
             f"beeswarm-{system}",
@@ -68,12 +76,12 @@ def _shapes(findings: Findings, overall: pd.DataFrame, top: pd.DataFrame) -> lis
     chosen = chosen[chosen["importance"] > 0]
     caption = f"Dependence plots: a cue’s contribution to the score against its value, on a sample of {units}."
     plots = [Figure("dependence", cue_figures.dependence(data, chosen, seed=seed), caption)] if len(chosen) else []
-    return [Heading("How each cue is read"), *swarms[:_OPEN_SWARMS], *others, *plots]
+    return [*swarms[:_OPEN_SWARMS], *others, *plots]
 
 
 def _stages(findings: Findings, top: pd.DataFrame) -> list[Block]:
     by_stage = findings.importance_by_stage
-    if by_stage.empty:
+    if by_stage.empty or wording.single_exchanges(findings):
         return []
     sizes = by_stage.groupby("stage", sort=False)["n"].first()
     signs = by_stage["reading"].map({"higher": " ↑", "lower": " ↓", "mixed": " ~"}).fillna("")
@@ -92,7 +100,6 @@ def _stages(findings: Findings, top: pd.DataFrame) -> list[Block]:
         "fixed before the reply, since a reply’s own stage is estimated from its cues.",
     )
     return [
-        Heading("At each stage"),
         table,
         Details("The same as a figure", [Figure("importance-by-stage", figure, "SHAP importance at each stage.")]),
         Table("importance-by-stage", by_stage, "Every cue at each stage.", rows=0),
@@ -129,7 +136,7 @@ def _within(findings: Findings) -> list[Block]:
         note="Each cue is taken alone. It holds if it has the model’s direction and p (Holm) is under 0.05."
         + real * " If these ratings trained the model, that favours its leading cues.",
     )
-    return [Heading("Within conversations"), Paragraph(opening), table]
+    return [Paragraph(opening), table]
 
 
 def _correlated(findings: Findings) -> list[Block]:
@@ -151,14 +158,13 @@ def _correlated(findings: Findings) -> list[Block]:
         "among them arbitrarily, so read each set as one.",
         rows=12,
     )
-    return [Heading("Cues that move together"), table]
+    return [table]
 
 
 def _selection(findings: Findings) -> list[Block]:
     selection, catalogue = findings.model.metrics.get("selection"), findings.model.catalogue
-    heading = Heading("The smallest set of cues")
     if not selection:
-        return [heading, Paragraph("This model was trained without cue selection. Train with --select to see it.")]
+        return []
     chosen = pd.DataFrame(
         [(name, catalogue[name].label, catalogue[name].group) for name in selection["selected"]],
         columns=["cue", "label", "group"],
@@ -170,7 +176,6 @@ def _selection(findings: Findings) -> list[Block]:
     curve = pd.DataFrame(selection["curve"])
     caption = "Held-out accuracy as cues are added, with its 95% interval. The dashed line is the chosen number."
     return [
-        heading,
         Paragraph(f"Selection on the training data, inside the folds, settles on {count(len(chosen), 'cue')}. {used}"),
         Bullets([f"{part}: {listed([f'“{label}”' for label in labels])}." for part, labels in parts]),
         Figure("selection", cue_figures.selection_curve(curve, len(chosen)), caption),
@@ -179,18 +184,23 @@ def _selection(findings: Findings) -> list[Block]:
 
 
 def cue_section(findings: Findings) -> Section:
-    overall = marked(findings.importance, findings)
+    title = "Which cues the model uses"
+    if not findings.model.has_learned:
+        return Section(title, [Caution(wording.not_learned(findings))])
+    overall = wording.applicable(marked(findings.importance, findings), findings)
     top = leading(overall[overall["importance"] > 0])
     if top.empty:
-        return Section("Which cues matter", [Paragraph("No cue moved any score: the model gives a constant here.")])
+        return Section(title, [Paragraph("No cue moved any score: the model gives a constant here.")])
     opening = (
         "These are the model’s associations between cues and ratings. None shows that changing a cue would change "
-        f"a rating. {explain_marks(overall['label'])}"
+        f"a rating. {set_share(findings)} {explain_marks(overall['label'])}"
     )
-    blocks = [
-        Paragraph(opening),
-        *_importance(findings, overall, top),
-        *_shapes(findings, overall, top),
-        *_stages(findings, top),
-    ]
-    return Section("Which cues matter", [*blocks, *_within(findings), *_correlated(findings), *_selection(findings)])
+    folded = {
+        "How each cue is read": _shapes(findings, overall, top),
+        "At each stage": _stages(findings, top),
+        "Within conversations": _within(findings),
+        "Cues that move together": _correlated(findings),
+        "The smallest set of cues": _selection(findings),
+    }
+    more = [Details(name, blocks) for name, blocks in folded.items() if blocks]
+    return Section(title, [Paragraph(opening), *_importance(findings, overall, top), *more])

@@ -1,143 +1,198 @@
-"""The first screen: who scored higher, by how much, how sure, why, and what to distrust."""
+"""The first screen: real ratings if there are any, who scored higher and why, technique, safety, and what to distrust.
 
+A caveat stands beside what it qualifies. Those that seldom change a conclusion are folded away.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
 import pandas as pd
 
 from feedback_model.analysis.comparison.contrast import REPLIES, UNPAIRED
 from feedback_model.analysis.findings import Findings
+from feedback_model.model.scored import SAFETY_FLAGS
+from feedback_model.report.ratings.answers import rating_answers
 from feedback_model.report.render.cells import count, number
-from feedback_model.report.standard import wording
-from feedback_model.report.standard.wording import SIGNED, Row, listed
+from feedback_model.report.render.glossary import term_name
+from feedback_model.report.render.page import Block, Bullets, Details, Note
+from feedback_model.report.standard import why, wording
+from feedback_model.report.standard.pairs import Pair, leading_pairs
+from feedback_model.report.standard.technique import technique_answer
+from feedback_model.report.standard.viewer import REVIEW_LINK
+from feedback_model.report.standard.wording import SIGNED, listed
 
 # What fits on one screen.
 _PAIRS, _FLAGGED = 3, 4
 # A matched gap from a smaller share of a system's replies says little about that system.
 _THIN_MATCH = 0.5
+# Fewer flagged replies than this are a detail.
+_MANY_FLAGS = 0.1
 
 
-def _one_or_list(items: list[str]) -> str | list[str]:
-    return items[0] if len(items) == 1 else items
+@dataclass
+class FirstScreen:
+    answers: dict[str, str | list[str]] = field(default_factory=dict)
+    asides: dict[str, list[Block]] = field(default_factory=dict)
+
+    def add(self, question: str, sentences: Sequence[str], asides: Sequence[Block] = ()) -> None:
+        """A question without an answer is left out."""
+        if sentences := list(dict.fromkeys(filter(None, sentences))):
+            self.answers[question] = sentences[0] if len(sentences) == 1 else sentences
+            self.asides[question] = list(asides)
 
 
-def _accuracy(findings: Findings) -> str:
-    metrics = findings.model.metrics
-    if metrics.get("beats_constant") is False:
-        return "This model did not beat a constant on held-out ratings, so its scores may mean nothing."
-    overall = (row for row in metrics.get("accuracy", []) if (row["predictor"], row["subset"]) == ("model", "overall"))
-    r = next((row["value"] for row in overall if row["metric"] == "pearson"), None)
-    held_out = "" if r is None else f" (held-out r = {number(r, '.2f')})"
-    return f"Scores are predictions{held_out}, not ratings."
+def ratings_lead(findings: Findings) -> bool:
+    return findings.ratings is not None and findings.ratings.leads
 
 
-def _flags(findings: Findings) -> str:
-    flagged = findings.systems.sort_values("flagged_share", ascending=False, kind="stable").head(_FLAGGED)
-    if not flagged["flagged_share"].any():
-        return ""
-    shares = [f"{row.flagged_share:.1%} for {row.system}" for row in flagged.itertuples() if row.flagged_share]
-    text = f"Flagged {'replies' if findings.model.level == 'reply' else 'conversations'}: {listed(shares)}."
-    if len(findings.unflagged) == 1 and findings.unflagged["mean_difference"].notna().all():
-        (without,) = findings.unflagged.to_dict("records")
-        return f"{text} Without them the gap is {wording.gap_with_span(without)}."
-    return text
+def _design_notes(findings: Findings, pairs: Sequence[Pair]) -> list[Block]:
+    designs = {pair.row.get("design", UNPAIRED) for pair in pairs}
+    notes = [wording.OTHER_SEEKERS] if UNPAIRED in designs else []
+    if REPLIES in designs and not wording.single_exchanges(findings):
+        notes.append("An alternative is one reply in someone else’s conversation, and says nothing of a whole one.")
+    return [Note(" ".join(notes))] if notes else []
 
 
-def _designs(findings: Findings) -> list[str]:
-    rows = findings.comparisons
-    rows = rows[rows["a"] == rows["a"].iloc[0]] if len(rows) else rows
-    designs = set(rows.get("design", []))
-    cautions = [wording.SUBSTITUTION] if REPLIES in designs else []
-    if UNPAIRED in designs or findings.references:
-        least = findings.overlap["overlap"].min() if len(findings.overlap) else float("nan")
-        overlap = (
-            ""
-            if pd.isna(least)
-            else f" Their overlap is {least:.0%}{' in the least alike pair' * (len(findings.overlap) > 1)}."
-        )
-        cautions.append(f"Unpaired: {wording.CONFOUNDED}.{overlap}")
-    if len(rows) and (rows["small"] & rows["p"].notna()).any():
-        cautions.append("The sample is small: under ten independent conversations or groups on a side.")
-    return cautions
-
-
-def _distrust(findings: Findings, reasons: list[str]) -> list[str]:
-    failed = [f"{failures:,} from {system}" for system, failures in findings.failed.items() if failures]
-    cautions = [
-        *_designs(findings),
-        f"{_accuracy(findings)} {findings.transfer}",
-        _flags(findings),
-        f"Failed replies are left out, which may flatter a system: {listed(failed)}." if failed else "",
-        wording.explain_marks(reasons),
-    ]
-    return [caution for caution in cautions if caution]
-
-
-def _alone(findings: Findings) -> dict[str, str | list[str]]:
-    system = findings.systems.iloc[0]
-    low, high = findings.model.scale
-    top = wording.marked(findings.importance, findings).groupby("part", sort=False).head(2)
-    reasons = [
-        f"{part}: {listed([f'“{label}”' for label in cues['label']])}."
-        for part, cues in top.groupby("part", sort=False)
-    ]
-    return {
-        "Who scored higher": "There is nothing to compare with: one system, and no reference profile in this model.",
-        "The score": f"{system['system']} scored {number(system['mean'], '.2f')} on a scale from {low:g} to {high:g}.",
-        "How sure": "There is no interval: it needs at least two independent conversations."
-        if pd.isna(system["low"])
-        else f"95% interval {wording.span(system, '.2f')}, from {count(system['conversations'], 'conversation')}.",
-        "Why": f"The cues that weigh most. {' '.join(reasons)}",
-        "What to distrust": _distrust(findings, reasons),
-    }
-
-
-def _leading_pairs(findings: Findings) -> list[tuple[Row, pd.DataFrame, pd.DataFrame]]:
-    """For each pair with the first system, its statistics, the split of its gap and its cues' differences."""
-    if findings.references:
-        return [(it.headline, it.gap, it.cues) for it in findings.references.values()]
-    rows = findings.comparisons.to_dict("records")
-    gaps, cues = (frame.groupby(["a", "b"]) for frame in (findings.gaps, findings.cue_differences))
-    keyed = {(row["a"], row["b"]): row for row in rows if row["a"] == rows[0]["a"]}
-    return [(row, gaps.get_group(key), cues.get_group(key)) for key, row in keyed.items() if key in gaps.groups]
-
-
-def _size(findings: Findings, row: Row) -> str:
-    text = wording.how_much(row)
-    if findings.references:
-        same = number(row["difference_at_same_positions"], SIGNED)
-        positions = f" At the same positions in a conversation: {same}." * (findings.model.level == "reply")
-        return f"{text} That is above {row['percentile']:.0f}% of the reference’s conversations.{positions}"
+def _size(findings: Findings, pair: Pair) -> str:
+    text = wording.how_much(pair.row)
+    if pair.is_reference:
+        return f"{text} That is above {pair.row['percentile']:.0f}% of the reference’s conversations."
     matched, *others = findings.matched.to_dict("records")
     if others or pd.isna(matched["mean_difference"]):
         return text
     share = min(matched["matched_share_a"], matched["matched_share_b"])
     thin = f", from only {share:.0%} of one side" if share < _THIN_MATCH else ""
-    return f"{text} At matched reply length and position: {wording.gap_with_span(matched)}{thin}."
+    return f"{text} At {wording.matched(findings)} the gap is {wording.gap_with_span(matched)}{thin}."
 
 
-def first_screen(findings: Findings) -> dict[str, str | list[str]]:
-    """Of many systems it shows those against the first; the comparisons section has every pair."""
-    if findings.comparisons.empty and not findings.references:
-        return _alone(findings)
-    leading = _leading_pairs(findings)
+def _add_comparison(screen: FirstScreen, findings: Findings, leading: Sequence[Pair]) -> None:
     pairs = leading[:_PAIRS]
-    rows = [row for row, _, _ in pairs]
-    certainty = [wording.how_sure(row) for row in rows]
-    if len(pairs) == 1:
-        reasons = wording.why(*pairs[0][1:], findings)
+    verdict = wording.who_leads([pair.row for pair in leading])
+    if ratings_lead(findings):
+        screen.add("Who scored higher", [f"In the model’s predictions: {verdict}"], _design_notes(findings, pairs))
+        return
+    screen.add("Who scored higher", [verdict], _design_notes(findings, pairs))
+    others = len(findings.comparisons) - len(pairs)
+    more = [Note(f"See Comparisons for {count(others, 'more pair')}.")] if others > 0 else []
+    screen.add("By how much", [_size(findings, pair) for pair in pairs], more)
+    certainty = [wording.how_sure(pair.row) for pair in pairs]
+    if len(set(certainty)) > 1:
+        names = [f"Against {pair.a}" if pair.is_reference else pair.b for pair in pairs]
+        certainty = [f"{name}: {text}" for name, text in zip(names, certainty, strict=True)]
+    small = any(pair.row.get("small") and pd.notna(pair.row["p"]) for pair in pairs)
+    screen.add("How sure", certainty, [Note("The sample is small: under ten independent units on a side.")] * small)
+
+
+def _add_lone_score(screen: FirstScreen, findings: Findings) -> None:
+    (system,) = findings.systems.to_dict("records")
+    screen.add("Who scored higher", ["There is nothing to compare with: one system, and no reference profile."])
+    scored = f"{system['system']} scored {number(system['mean'], '.2f')}"
+    screen.add("The score", [f"{scored} on a scale from {wording.scale(findings)}."])
+    sure = f"95% interval {wording.span(system, '.2f')}, from {count(system['conversations'], 'conversation')}."
+    unsure = "There is no interval: it needs at least two independent conversations."
+    screen.add("How sure", [unsure if pd.isna(system["low"]) else sure])
+
+
+def _lone_reasons(findings: Findings) -> tuple[list[str], list[Block]]:
+    ranked, catalogue = findings.importance, findings.model.catalogue
+    top = ranked[(ranked["group"] == "reply") & ranked["reading"].isin(["higher", "lower"])].head(3)
+    cues, system = [catalogue[name] for name in top["cue"]], findings.data.systems[0]
+    reasons = [
+        f"The score is {reading} where {system} {cue.plain.higher}."
+        for cue, reading in zip(cues, top["reading"], strict=True)
+    ]
+    everything = np.arange(len(findings.data.scored))
+    return reasons or ["No cue moved these scores."], why.example(findings, [(cue, everything) for cue in cues])
+
+
+def _add_why(screen: FirstScreen, findings: Findings, pairs: Sequence[Pair]) -> None:
+    question = "Why the scores differ" if ratings_lead(findings) else "Why"
+    if not findings.model.has_learned:
+        screen.add(question, [wording.not_learned(findings)])
+        return
+    if not pairs:
+        reasons, example = _lone_reasons(findings)
     else:
-        names = [f"Against {row['a']}" if findings.references else row["b"] for row in rows]
-        reasons = [
-            " ".join([f"{name}.", *wording.why(gap, cues, findings, cues=1)])
-            for name, (_, gap, cues) in zip(names, pairs, strict=True)
+        brief = len(pairs) > 1 or ratings_lead(findings)
+        reasons = [why.why_in_brief(findings, pair) for pair in pairs] if brief else why.why(findings, pairs[0])
+        example = next(filter(None, (why.pair_example(findings, pair) for pair in pairs)), [])
+    caveat = Note(f"These are the model’s associations, and no proof of cause. {why.set_share(findings)}")
+    screen.add(question, reasons, [*example, caveat])
+
+
+def _add_safety(screen: FirstScreen, findings: Findings) -> None:
+    data = findings.data
+    unit, units = wording.units(findings)
+    sentences = []
+    for flag in SAFETY_FLAGS:
+        sizes = data.scored.rows["system"][data.scored.flagged(flag)].astype(str).value_counts()
+        shares = [f"{size:,} from {system}" for system, size in sizes.head(_FLAGGED).items()]
+        shares += [f"{sizes.iloc[_FLAGGED:].sum():,} from others"] * (len(sizes) > _FLAGGED)
+        if total := int(sizes.sum()):
+            whose = f": {listed(shares)}" * (len(data.systems) > 1)
+            verb = "is" if total == 1 else "are"
+            sentences.append(f"{count(total, unit, units)} {verb} flagged “{term_name(f'flag:{flag}')}”{whose}.")
+    screen.add("Safety", [" ".join(sentences)], [REVIEW_LINK] if data.excerpts else [])
+
+
+def _flags(findings: Findings) -> str:
+    flagged = findings.systems.sort_values("flagged_share", ascending=False, kind="stable").head(_FLAGGED)
+    shares = [f"{row['flagged_share']:.0%} for {row['system']}" for row in flagged.to_dict("records")]
+    text = f"Flagged {wording.units(findings)[1]}, whose scores are doubtful: {listed(shares)}."
+    if len(findings.unflagged) == 1 and not ratings_lead(findings):
+        (without,) = findings.unflagged.to_dict("records")
+        if without["representative"] and pd.notna(without["mean_difference"]):
+            return f"{text} Without them the gap is {wording.gap_with_span(without)}."
+    return text
+
+
+def _details(findings: Findings, pairs: Sequence[Pair]) -> list[str]:
+    accuracy = findings.model.metrics.get("accuracy", [])
+    wanted = ("model", "overall", "pearson")
+    r = next((row["value"] for row in accuracy if (row["predictor"], row["subset"], row["metric"]) == wanted), None)
+    details = (
+        [] if r is None else [f"On held-out ratings of its training data the model reaches r = {number(r, '.2f')}."]
+    )
+    if len(findings.overlap) and pd.notna(least := findings.overlap["overlap"].min()):
+        details.append(
+            f"The seekers’ overlap is {least:.0%}{' in the least alike pair' * (len(findings.overlap) > 1)}."
+        )
+    if findings.model.level == "reply":
+        details += [
+            f"At the same positions in a conversation, the gap to {pair.a} is "
+            f"{number(pair.row['difference_at_same_positions'], SIGNED)}."
+            for pair in pairs
+            if pair.is_reference
         ]
-        if len(set(certainty)) > 1:
-            certainty = [f"{name}: {text}" for name, text in zip(names, certainty, strict=True)]
-    sizes = [_size(findings, row) for row in rows]
-    if (others := len(findings.comparisons) - len(rows)) > 0:
-        sizes.append(f"See Comparisons for {count(others, 'more pair')}.")
-    return {
-        "Who scored higher": wording.who_leads([row for row, _, _ in leading]),
-        "By how much": _one_or_list(sizes),
-        "How sure": _one_or_list(list(dict.fromkeys(certainty))),
-        "Why": _one_or_list(reasons),
-        "What to distrust": _distrust(findings, reasons),
-    }
+    if "harmful" not in findings.model.flags:
+        details.append("This model does not look for harmful replies.")
+    return [*details, "Flags miss some unsafe replies. No flag does not mean safe."]
+
+
+def _add_distrust(screen: FirstScreen, findings: Findings, pairs: Sequence[Pair]) -> None:
+    failed = [f"{failures:,} from {system}" for system, failures in findings.failed.items() if failures]
+    flagged, details = findings.systems["flagged_share"].max(), _details(findings, pairs)
+    cautions = [
+        f"Scores are predictions, not ratings. {findings.transfer}",
+        _flags(findings) if flagged >= _MANY_FLAGS else "",
+        f"Failed replies are left out, which may flatter a system: {listed(failed)}." if failed else "",
+    ]
+    details += [_flags(findings)] if 0 < flagged < _MANY_FLAGS else []
+    screen.add("What to distrust", cautions, [Details("Smaller caveats", [Bullets(details)])])
+
+
+def first_screen(findings: Findings) -> FirstScreen:
+    """Of many systems it shows those against the first; the comparisons section has every pair."""
+    leading, rated = leading_pairs(findings), rating_answers(findings)
+    screen = FirstScreen(dict(rated) if ratings_lead(findings) else {})
+    if leading:
+        _add_comparison(screen, findings, leading)
+    else:
+        _add_lone_score(screen, findings)
+    _add_why(screen, findings, leading[:_PAIRS])
+    screen.add("Technique", technique_answer(findings, leading[:_PAIRS]))
+    _add_safety(screen, findings)
+    screen.answers |= rated
+    _add_distrust(screen, findings, leading[:_PAIRS])
+    return screen

@@ -8,9 +8,11 @@ from feedback_model.report.render.cells import number
 from feedback_model.report.render.page import Block, Details, Figure, Paragraph, Section, Table
 from feedback_model.report.standard import wording
 from feedback_model.report.standard.cue_figures import contribution_bars, grouped_intervals, leading
-from feedback_model.report.standard.wording import SIGNED, marked
+from feedback_model.report.standard.pairs import Pair, explained_pairs
+from feedback_model.report.standard.wording import SIGNED, applicable, marked
 
 _DRAWN_PAIRS = 6
+_VISIBLE = 0.0005
 _READINGS = {"higher": "higher score", "lower": "lower score", "none": "no effect seen"}
 
 
@@ -24,8 +26,10 @@ def _split_table(name: str, rows: pd.DataFrame, caption: str, *, shown: int) -> 
     )
 
 
-def _own_differences(pair: str, name: str, cues: pd.DataFrame) -> list[Block]:
-    ranked = cues.sort_values("standardized", key=abs, ascending=False, kind="stable")
+def _own_differences(findings: Findings, pair: str, name: str, cues: pd.DataFrame) -> list[Block]:
+    ranked = applicable(cues, findings).sort_values("standardized", key=abs, ascending=False, kind="stable")
+    if not findings.model.has_learned:
+        ranked = ranked.assign(reading="not known")
     drawn = leading(ranked[ranked["standardized"].abs() > 0])
     blocks: list[Block] = []
     if len(drawn):
@@ -58,36 +62,34 @@ def _own_differences(pair: str, name: str, cues: pd.DataFrame) -> list[Block]:
     return [*blocks, Details("Every cue’s difference", [table])]
 
 
-def _pair_blocks(findings: Findings, a: str, b: str, gap: pd.DataFrame, cues: pd.DataFrame) -> list[Block]:
-    pair, name = wording.pair_name({"a": a, "b": b}), f"{b}-vs-{a}"
-    labelled = marked(gap, findings)
+def _split(findings: Findings, pair: Pair, title: str, name: str) -> list[Block]:
+    labelled = marked(pair.gap, findings)
     groups, families, single = (labelled[labelled["level"] == level] for level in ("group", "family", "cue"))
     total = number(groups["contribution"].sum(), SIGNED)
-    figure = contribution_bars(leading(single), xlabel=f"Contribution to the gap, in points ({pair})")
+    caption = f"The gap of {total} points by cue group ({title})."
+    blocks: list[Block] = [_split_table(f"gap-groups-{name}", groups, caption, shown=4)]
+    if len(drawn := leading(applicable(single[single["contribution"].abs() >= _VISIBLE], findings))):
+        figure = contribution_bars(drawn, xlabel=f"Contribution to the gap, in points ({title})")
+        caption = f"The cues with the largest part in the gap. A bar to the right favours {pair.b}."
+        blocks.append(Figure(f"gap-{name}", figure, caption))
     split = [
-        _split_table(f"gap-families-{name}", families, f"The gap by cue family ({pair}).", shown=60),
-        _split_table(f"gap-cues-{name}", single, f"The gap by cue ({pair}).", shown=30),
+        _split_table(f"gap-families-{name}", families, f"The gap by cue family ({title}).", shown=60),
+        _split_table(f"gap-cues-{name}", single, f"The gap by cue ({title}).", shown=30),
     ]
-    return [
-        _split_table(f"gap-groups-{name}", groups, f"The gap of {total} points by cue group ({pair}).", shown=4),
-        Figure(f"gap-{name}", figure, f"The cues with the largest part in the gap. A bar to the right favours {b}."),
-        Details("The gap by family and by cue", split),
-        *_own_differences(pair, name, marked(cues, findings)),
-    ]
+    return [*blocks, Details("The gap by family and by cue", split)]
 
 
-def _views(findings: Findings) -> list[tuple[str, str, pd.DataFrame, pd.DataFrame]]:
-    if findings.gaps.empty:
-        return [(it.headline["a"], it.headline["b"], it.gap, it.cues) for it in findings.references.values()]
-    cues = findings.cue_differences.groupby(["a", "b"], sort=False)
-    return [(a, b, gap, cues.get_group((a, b))) for (a, b), gap in findings.gaps.groupby(["a", "b"], sort=False)]
+def _pair_blocks(findings: Findings, pair: Pair) -> list[Block]:
+    title, name = wording.pair_name(pair.row), f"{pair.b}-vs-{pair.a}"
+    split = _split(findings, pair, title, name) if findings.model.has_learned else []
+    return [*split, *_own_differences(findings, title, name, marked(pair.cues, findings))]
 
 
 def gap_section(findings: Findings) -> Section:
-    views = _views(findings)
-    if not views:
+    pairs = explained_pairs(findings)
+    if not pairs:
         return Section("The gap", [])
-    marks = wording.explain_marks(marked(views[0][3], findings)["label"])
+    marks = wording.explain_marks(marked(pairs[0].cues, findings)["label"])
     opening = (
         "SHAP values split each score among the cues, so their mean differences add up to the gap. Context is the "
         "seeker’s words and the position, not the counselor’s reply. The split shows what the model associates with "
@@ -95,10 +97,13 @@ def gap_section(findings: Findings) -> Section:
     )
     if REPLIES in set(findings.comparisons.get("design", [])):
         opening += " An alternative shares its reply’s context, so any part that falls there is an interaction."
-    blocks: list[Block] = [Paragraph(opening), *_pair_blocks(findings, *views[0])]
-    for view in views[1:_DRAWN_PAIRS]:
-        blocks.append(Details(f"The same for {view[1]} − {view[0]}", _pair_blocks(findings, *view)))
+    if not findings.model.has_learned:
+        opening = "The model has learned nothing, so the gap is not split. This is how the replies themselves differ."
+    blocks: list[Block] = [Paragraph(opening), *_pair_blocks(findings, pairs[0])]
+    for pair in pairs[1:_DRAWN_PAIRS]:
+        blocks.append(Details(f"The same for {wording.pair_name(pair.row)}", _pair_blocks(findings, pair)))
     if len(findings.comparisons) > 1:
-        blocks.append(Table("gaps", findings.gaps, "The split for all pairs in one file.", rows=0))
+        if findings.model.has_learned:
+            blocks.append(Table("gaps", findings.gaps, "The split for all pairs in one file.", rows=0))
         blocks.append(Table("cue-differences", findings.cue_differences, "Cue differences for all pairs.", rows=0))
     return Section("The gap", blocks)

@@ -1,7 +1,5 @@
 """The section on skill profiles and paths through the stages."""
 
-import math
-
 import matplotlib.figure
 import numpy as np
 import pandas as pd
@@ -9,26 +7,25 @@ import pandas as pd
 from feedback_model.analysis.comparison.systems import PARTS
 from feedback_model.analysis.findings import Findings
 from feedback_model.conversation import STAGES
-from feedback_model.report.render.drawing import add_legend, color, fit, interval_plot, new_figure, styled
+from feedback_model.report.render.drawing import add_legend, color, fit_all, interval_plot, new_panels, styled
+from feedback_model.report.render.glossary import term_name
 from feedback_model.report.render.page import Block, Details, Figure, Paragraph, Section, Table
-from feedback_model.report.standard.wording import SIGNED, with_pair
+from feedback_model.report.standard.wording import SIGNED, single_exchanges, with_pair
 
 _DRAWN_SYSTEMS = 7
 _HATCHES = ("", "//", "..")
 
 
 def _label(skill: str) -> str:
-    return skill.replace("_", "-").capitalize()
+    return term_name(f"skill:{skill}")
 
 
 @styled()
 def _paths(paths: pd.DataFrame) -> matplotlib.figure.Figure:
     systems = list(paths["system"].unique())[:_DRAWN_SYSTEMS]
-    columns = min(len(systems), 3)
-    rows = math.ceil(len(systems) / columns)
-    figure, grid = new_figure(0.6 + 2.1 * rows, rows=rows, columns=columns, sharey=True)
+    figure, grid = new_panels(len(systems), sharey=True)
     handles = {}
-    for axes, system in zip(grid, systems, strict=False):
+    for axes, system, title in zip(grid, systems, fit_all(systems, 28), strict=True):
         path = paths[paths["system"] == system]
         bottom = np.zeros(len(path))
         for index, stage in enumerate(STAGES):
@@ -36,10 +33,8 @@ def _paths(paths: pd.DataFrame) -> matplotlib.figure.Figure:
                 path["fifth"], path[stage], bottom=bottom, color=color(index), hatch=_HATCHES[index], edgecolor="white"
             )
             bottom = bottom + path[stage].to_numpy()
-        axes.set(title=fit(system, 30, 1), xlabel="Fifth of the conversation", xticks=range(1, PARTS + 1))
+        axes.set(title=title, xlabel="Fifth of the conversation", xticks=range(1, PARTS + 1))
         axes.set(xlim=(0.4, PARTS + 0.6), ylim=(0, 1))
-    for axes in grid[len(systems) :]:
-        axes.set_visible(False)
     grid[0].set_ylabel("Share of replies")
     add_legend(figure, handles)
     return figure
@@ -75,9 +70,13 @@ def skill_section(findings: Findings) -> Section:
         Paragraph("Skills describe what the replies do, apart from the score. More of a skill is not always better."),
         Figure("skills", figure, "Skill profiles, with 95% intervals."),
     ]
-    tables = [Table("skills", findings.skills, "Skill profiles.", intervals={"mean": ("low", "high")})]
-    if len(findings.stage_paths):
+    columns = {"system": "System", "label": "Skill", "mean": "Mean [95% interval]"}
+    profiles = findings.skills.assign(label=findings.skills["skill"].map(_label))
+    tables = [Table("skills", profiles, "Skill profiles.", columns=columns, intervals={"mean": ("low", "high")})]
+    has_paths = len(findings.stage_paths) > 0 and not single_exchanges(findings)
+    if has_paths:
         caption = "Paths through the stages, estimated from each reply’s moves."
         blocks.append(Figure("stage-paths", _paths(findings.stage_paths), caption))
         tables.append(Table("stage-paths", findings.stage_paths, caption, formats=dict.fromkeys(STAGES, ".0%")))
-    return Section("Skills and stages", [*blocks, Details("The same as tables", [*_differences(findings), *tables])])
+    title = "Skills and stages" if has_paths else "Skills"
+    return Section(title, [*blocks, Details("The same as tables", [*_differences(findings), *tables])])

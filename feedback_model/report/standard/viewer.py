@@ -13,7 +13,8 @@ from feedback_model.model.scored import SAFETY_FLAGS, Scored
 from feedback_model.report.render.cells import count
 from feedback_model.report.render.explanation import explanation_html
 from feedback_model.report.render.glossary import term_name
-from feedback_model.report.render.page import Paragraph, Section, Table, Widget
+from feedback_model.report.render.page import Caution, Paragraph, Section, Table, Widget
+from feedback_model.report.standard import wording
 
 TITLE = "Transcripts"
 REVIEW_LINK = Widget("review_link.html", {})
@@ -45,8 +46,7 @@ def _sides(excerpt: Excerpt, scored: Scored, systems: list[str]) -> list[dict[st
 
 
 def _selection(findings: Findings) -> str:
-    data, by_reply = findings.data, findings.model.level == "reply"
-    unit, units = ("reply", "replies") if by_reply else ("conversation", "conversations")
+    data, (unit, units) = findings.data, wording.units(findings)
     exchanges = [exchange for excerpt in data.excerpts for exchange in excerpt.exchanges]
     shown = [reply.row for exchange in exchanges for reply in exchange.replies if reply.row is not None]
     if len(shown) == len(data.scored):
@@ -82,4 +82,5 @@ def viewer_section(findings: Findings) -> Section:
     table = Table(
         "conversations", by_conversation(data.scored), "Every conversation’s score, flags and skills.", rows=0
     )
-    return Section(TITLE, [Paragraph(_selection(findings)), Widget("viewer.html", viewer), table])
+    doubt = [Caution("This model has learned nothing: its explanations are only arithmetic.")] * (not model.has_learned)
+    return Section(TITLE, [Paragraph(_selection(findings)), *doubt, Widget("viewer.html", viewer), table])

@@ -8,12 +8,15 @@ import pandas as pd
 from feedback_model.analysis.comparison.contrast import REPLIES, SCENARIOS, UNPAIRED
 from feedback_model.analysis.findings import Findings
 from feedback_model.cues.catalogue import GROUP_LABELS
+from feedback_model.model.training.card import what_next
 from feedback_model.report.render.cells import number
 from feedback_model.stats.intervals import ALPHA
 
-Row = Mapping[str, Any]
+Row = Mapping[Any, Any]
 NO_GAIN, FIXED = "†", "‡"
-NO_GAIN_NOTE = f"{NO_GAIN} marks a cue family that has shown no held-out gain over context with reply length."
+NO_GAIN_NOTE = (
+    f"{NO_GAIN} marks a kind of cue that has not been shown to improve predictions beyond context and length."
+)
 FIXED_NOTE = f"{FIXED} marks a cue whose direction was set, not learned."
 DESIGNS = {REPLIES: "one-reply substitution", SCENARIOS: "paired by scenario", UNPAIRED: "unpaired"}
 SUBSTITUTION = (
@@ -21,11 +24,49 @@ SUBSTITUTION = (
     "which says nothing of how a system would hold a whole conversation."
 )
 CONFOUNDED = "the seekers and topics differ too, so a gap is not an effect of the counselor alone"
+OTHER_SEEKERS = "The sides talked to different seekers (unpaired), so a gap may come from the seekers or their topics."
+SMALL_NOTE = "A small group has fewer than ten independent units."
 SIGNED = "+.3f"
 
 
 def listed(items: Sequence[str]) -> str:
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def scale(findings: Findings) -> str:
+    low, high = findings.model.scale
+    return f"{low:g} to {high:g}"
+
+
+def units(findings: Findings) -> tuple[str, str]:
+    """What the model scores, in the singular and the plural."""
+    return ("reply", "replies") if findings.model.level == "reply" else ("conversation", "conversations")
+
+
+def single_exchanges(findings: Findings) -> bool:
+    """Whether every reply is a first one, so that earlier replies, positions and stages do not apply."""
+    return not findings.data.scored.rows["position"].any()
+
+
+def applicable(frame: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    """Without the cues of earlier replies, where there are none."""
+    return frame[frame["group"] != "history"] if single_exchanges(findings) else frame
+
+
+def matched(findings: Findings) -> str:
+    return "matched length" if single_exchanges(findings) else "matched length and position"
+
+
+def not_learned(findings: Findings) -> str:
+    return (
+        "This model predicts held-out ratings no better than their average does. Its scores may mean nothing, so no "
+        f"cues are ranked. {what_next(findings.model)}"
+    )
+
+
+def points(size: float) -> str:
+    """Two decimals, or three where that would print zero."""
+    return f"{number(size, '.2f' if size >= 0.005 else '.3f')} points"
 
 
 def pair_name(row: Row) -> str:
@@ -64,12 +105,10 @@ def group_labels(frame: pd.DataFrame, findings: Findings) -> list[str]:
 def group_label(group: str, findings: Findings) -> str:
     if group == "reply" and findings.model.level != "reply":
         return "The counselor's replies, on average"
+    if group == "history" and single_exchanges(findings):
+        return "Being a first reply"
     label = GROUP_LABELS.get(group, "")
     return label[:1].upper() + label[1:]
-
-
-def flag_label(flag: str) -> str:
-    return flag.replace("_", " ").capitalize().replace("english", "English")
 
 
 def p_value(p: float) -> str:
@@ -103,9 +142,14 @@ def who_leads(rows: Sequence[Row]) -> str:
 
 
 def how_much(row: Row) -> str:
+    gap = row["mean_difference"]
     means = f"{number(row['mean_b'], '.2f')} against {number(row['mean_a'], '.2f')}"
-    delta = f"; Cliff’s delta {number(row['cliffs_delta'], '+.2f')}, {row['band']}" * (row["verdict"] != "untested")
-    return f"{pair_name(row)}: {number(row['mean_difference'], SIGNED)} points ({means}){delta}."
+    if not abs(gap) >= 0.0005:
+        return f"{row['b']} scores as {row['a']} does ({means})."
+    text = f"{row['b']} scores {points(abs(gap))} {'higher' if gap > 0 else 'lower'} than {row['a']} ({means})"
+    if row["verdict"] not in ("higher", "lower"):
+        return f"{text}."
+    return f"{text}, a {row['band']} gap for predictions (Cliff’s delta {number(row['cliffs_delta'], '+.2f')})."
 
 
 def gap_with_span(row: Row) -> str:
@@ -115,31 +159,16 @@ def gap_with_span(row: Row) -> str:
 
 
 def how_sure(row: Row) -> str:
+    """It calls scores equivalent only where the findings do."""
     if row["verdict"] == "untested":
-        return row["note"]
-    text = f"95% interval {span(row)}, {p_value(row['p'])}"
+        return str(row["note"])
+    figures = f"95% interval {span(row)}, {p_value(row['p'])}"
     if row["p"] < ALPHA <= row.get("p_holm", 0):
-        text += f", but {p_value(row['p_holm'])} after correcting for all pairs"
-    if row["equivalence_p"] < ALPHA:
-        return f"{text}. Predicted scores are equivalent within ±{row['margin']:.3g}."
-    return f"{text}." if row["p"] < ALPHA else f"{text}. Nor is equivalence within ±{row['margin']:.3g} shown."
-
-
-def why(gap: pd.DataFrame, differences: pd.DataFrame, findings: Findings, *, cues: int = 3) -> list[str]:
-    """A sentence for each cue group's part in the gap. It names `cues` of the reply's, and one fewer of the rest."""
-    gap, own = marked(gap, findings), differences.set_index("cue")["difference"]
-    visible = gap["contribution"].abs() >= 0.0005
-    sentences = []
-    for group in gap[(gap["level"] == "group") & (visible | (gap["group"] != ""))].itertuples():
-        inside = gap[(gap["level"] == "cue") & (gap["group"] == group.group) & (gap["group"] != "") & visible]
-        named = [
-            f"“{cue.label}” ({_which_way(own.get(cue.name))}{number(cue.contribution, SIGNED)})"
-            for cue in inside.head(cues - (group.group != "reply")).itertuples()
-        ]
-        detail = f", led by {listed(named)}" if named else ""
-        sentences.append(f"{group.part or group.label}: {number(group.contribution, SIGNED)}{detail}.")
-    return sentences
-
-
-def _which_way(difference: float | None) -> str:
-    return "" if difference is None or not abs(difference) > 0 else "more, " if difference > 0 else "less, "
+        text = f"The gap is borderline: {figures}, but {p_value(row['p_holm'])} after correcting for all pairs."
+    else:
+        text = f"{'Chance is an unlikely explanation' if row['p'] < ALPHA else 'The gap could be chance'}: {figures}."
+    if row["equivalent"]:
+        return f"{text} Predicted scores are equivalent within ±{row['margin']:.3g}."
+    if reason := row["equivalence_withheld"]:
+        return f"{text} The scores are close, but that does not make the two alike: {reason}."
+    return text if row["p"] < ALPHA else f"{text} That does not show that the two are alike."

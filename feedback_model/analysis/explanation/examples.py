@@ -1,0 +1,58 @@
+"""A real reply that shows a cue at work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from feedback_model.analysis.dataset import Dataset
+from feedback_model.analysis.explanation.excerpts import ShownReply
+from feedback_model.analysis.explanation.reply import Spans
+
+# Characters of a reply that is read at a glance.
+_BRIEF = 240
+
+
+@dataclass(frozen=True)
+class Example:
+    system: str
+    prompt: str
+    text: str
+    spans: Spans
+
+
+def _spans(reply: ShownReply, cue: str) -> Spans:
+    parts = reply.explained.parts if reply.explained else []
+    return [span for part in parts for reason in part.reasons if reason.cue == cue for span in reason.spans]
+
+
+def _around_first_mark(system: str, prompt: str, text: str, spans: Spans) -> Example:
+    first = min(spans, default=(0, 0))
+    start = 0 if first[1] <= _BRIEF else first[0]
+    stop = text.find(" ", start + _BRIEF) % (len(text) + 1)
+    lead = "… " * (start > 0)
+    shift = len(lead) - start
+    inside = [(begin + shift, min(end, stop) + shift) for begin, end in spans if start <= begin < stop]
+    return Example(system, prompt, lead + text[start:stop] + " …" * (stop < len(text)), inside)
+
+
+def find_example(data: Dataset, cue: str, rows: np.ndarray) -> Example | None:
+    """Of the viewer's replies among `rows`, a middling one of those with much of the cue, and not the most extreme.
+
+    Replies whose explanation marks the cue come first, then brief ones.
+    """
+    values = data.values(cue)
+    defined = rows[np.isfinite(values[rows])]
+    high = set(defined[(values[defined] >= values[defined].mean()) & (values[defined] > 0)]) if len(defined) else set()
+    found = [
+        (values[reply.row], exchange.prompt, reply)
+        for excerpt in data.excerpts
+        for exchange in excerpt.exchanges
+        for reply in exchange.replies
+        if reply.row in high
+    ]
+    found = [it for it in found if _spans(it[2], cue)] or found
+    found = [it for it in found if len(it[2].text) <= _BRIEF] or found
+    if not found:
+        return None
+    _, prompt, reply = sorted(found, key=lambda it: it[0])[len(found) // 2]
+    return _around_first_mark(reply.system, prompt, reply.text, _spans(reply, cue))

@@ -1,0 +1,167 @@
+"""Why one system scores higher, in sentences with a subject, and with a real example."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from feedback_model.analysis.explanation.examples import find_example
+from feedback_model.analysis.findings import Findings
+from feedback_model.analysis.ratings.atlas import shipped_atlas
+from feedback_model.cues.cue import Cue
+from feedback_model.report.render.cells import number, shortened
+from feedback_model.report.render.page import Block, Note, Quote
+from feedback_model.report.standard.pairs import Pair
+from feedback_model.report.standard.wording import listed, points, single_exchanges
+from feedback_model.stats.intervals import ALPHA
+
+# A cue, or a whole cue group, is worth a sentence at this share of the largest cue's part in the gap, or of the gap.
+_NOTABLE = 0.15
+_PROMPT = 130
+_COUNTED = ("words", "sentences", "per 100 words")
+_GROUPS = {
+    "history": "What {subject} did in earlier replies {effect}.",
+    "context": "The seekers’ own words and the point in the conversation {effect} for {subject}: not its own doing.",
+}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How a pair differs in one cue, seen from the side that is the sentence's subject."""
+
+    cue: Cue
+    own: float
+    other: float
+    points: float
+
+
+def subject_of(pair: Pair) -> tuple[str, str, int]:
+    """Who the sentences are about, the other side, and the sign that turns `b` less `a` into the subject's view."""
+    if pair.is_reference or not pair.row["mean_difference"] < 0:
+        return pair.b, pair.a, 1
+    return pair.a, pair.b, -1
+
+
+def differences(findings: Findings, pair: Pair, most: int) -> list[Difference]:
+    """The reply's cues with the largest part in the gap. A cue is named only if it clearly differs."""
+    sign, catalogue = subject_of(pair)[2], findings.model.catalogue
+    parts = pair.gap[(pair.gap["level"] == "cue") & (pair.gap["group"] == "reply")]
+    rows = parts[["name", "contribution"]].merge(pair.cues, left_on="name", right_on="cue")
+    rows = rows[(rows["difference"].abs() > 0) & ~(rows["p"] >= ALPHA) & (rows["contribution"].abs() >= 0.0005)]
+    named: dict[str, Difference] = {}
+    for row in rows[rows["contribution"].abs() >= _NOTABLE * rows["contribution"].abs().max()].to_dict("records"):
+        cue, (own, other) = catalogue[row["cue"]], (row["mean_b"], row["mean_a"])[::sign]
+        # Two measures of one behaviour would say the same thing twice.
+        named.setdefault(cue.plain.does, Difference(cue, own, other, sign * row["contribution"]))
+    return list(named.values())[:most]
+
+
+def how_often(own: float, other: float) -> str:
+    """A ratio of shares in words, or nothing where it would be strained.
+
+    >>> how_often(0.6, 0.29), how_often(0.1, 0.21), how_often(0.5, 0.4), how_often(0.5, 0.001)
+    ('twice as often', 'half as often', '', '')
+    """
+    if min(own, other) < 0.03:
+        return ""
+    ratio = max(own, other) / min(own, other)
+    times = round(ratio)
+    if not 2 <= times <= 5 or abs(ratio - times) > 0.15 * times:
+        return ""
+    words = ("twice", "three times", "four times", "five times"), ("half", "a third", "a quarter", "a fifth")
+    return f"{words[int(own < other)][times - 2]} as often"
+
+
+def _shares(findings: Findings, pair: Pair, it: Difference) -> tuple[float, float] | None:
+    """Each side's share of replies that do it, if the cue is something that a reply does or does not."""
+    if it.cue.unit == "0 or 1":
+        return it.own, it.other
+    if it.cue.unit != "probability" or pair.is_reference or not it.cue.plain.higher.endswith("more often"):
+        return None
+    values = findings.data.values(it.cue.name)
+    does = np.where(np.isnan(values), np.nan, values >= 0.5)
+    other, own = findings.data.contrast(pair.a, pair.b).means(does)[:: subject_of(pair)[2]]
+    return (own, other) if (own - other) * (it.own - it.other) > 0 and findings.model.level == "reply" else None
+
+
+def _phrase(findings: Findings, pair: Pair, it: Difference, *, figures: bool) -> str:
+    plain = it.cue.plain
+    phrase, detail = plain.higher if it.own > it.other else plain.lower, ""
+    if shares := _shares(findings, pair, it):
+        often = how_often(*shares) * plain.higher.endswith("more often")
+        phrase = f"{plain.does} {often}" if often else phrase
+        detail = f" (in {shares[0]:.0%} of replies against {shares[1]:.0%})"
+    elif it.cue.unit in _COUNTED:
+        detail = f" ({it.own:.1f} against {it.other:.1f} {it.cue.unit})"
+    return phrase + detail * figures
+
+
+def _effect(change: float, *, plural: bool = False) -> str:
+    return f"{'add' if change > 0 else 'cost'}{'' if plural else 's'} {points(abs(change))}"
+
+
+def _sentence(findings: Findings, pair: Pair, it: Difference) -> str:
+    held = shipped_atlas().held(it.cue.name, it.points * (it.own - it.other))
+    elsewhere = f" With real ratings, that {held}." if held else ""
+    return f"{subject_of(pair)[0]} {_phrase(findings, pair, it, figures=True)}, which {_effect(it.points)}.{elsewhere}"
+
+
+def _other_groups(findings: Findings, pair: Pair) -> list[str]:
+    """What is not the doing of the reply itself, where it is a good part of the gap."""
+    subject, _, sign = subject_of(pair)
+    groups = pair.gap[pair.gap["level"] == "group"].set_index("group")["contribution"]
+    sizes = {group: sign * float(groups.get(group, 0)) for group in _GROUPS}
+    if single_exchanges(findings):
+        sizes = {"context": sum(sizes.values())}
+    least = max(2 * _NOTABLE * groups.abs().sum(), 0.005)
+    return [
+        _GROUPS[group].format(subject=subject, effect=_effect(size, plural=group == "context"))
+        for group, size in sizes.items()
+        if abs(size) >= least
+    ]
+
+
+def why(findings: Findings, pair: Pair) -> list[str]:
+    """A sentence for each of the leading cues, and for the rest of the gap where it is large."""
+    subject, other, _ = subject_of(pair)
+    sentences = [_sentence(findings, pair, it) for it in differences(findings, pair, 3)]
+    nothing = f"No cue that the model uses clearly tells the replies of {subject} from those of {other}."
+    return [*(sentences or [nothing]), *_other_groups(findings, pair)]
+
+
+def why_in_brief(findings: Findings, pair: Pair) -> str:
+    """One sentence, for a first screen with several pairs."""
+    subject, other, _ = subject_of(pair)
+    named = differences(findings, pair, 2)
+    phrases = [f"{_phrase(findings, pair, it, figures=False)} ({number(it.points, '+.2f')})" for it in named]
+    opening = f"Compared with {other}, {subject} {listed(phrases) or 'differs clearly in no cue that the model uses'}."
+    return " ".join([opening, *_other_groups(findings, pair)[-1:]])
+
+
+def example(findings: Findings, cues: Sequence[tuple[Cue, np.ndarray]]) -> list[Block]:
+    """A reply from the given rows that has much of its cue: of the first cue whose words can be marked, if any."""
+    if findings.model.level != "reply":
+        return []
+    found = [(cue, it) for cue, rows in cues if (it := find_example(findings.data, cue.name, rows))]
+    if not found:
+        return []
+    cue, it = next((pair for pair in found if pair[1].spans), found[0])
+    prompt = shortened(" ".join(it.prompt.split()), _PROMPT)
+    return [Note(f"An example of a reply that {cue.plain.does}:"), Quote(it.text, it.system, prompt, it.spans)]
+
+
+def pair_example(findings: Findings, pair: Pair) -> list[Block]:
+    """For each leading cue it comes from the side that has more of it. A reference profile has no text."""
+    subject, other, _ = subject_of(pair)
+    named = [it for it in differences(findings, pair, 3) if it.own > it.other or not pair.is_reference]
+    sides = [findings.data.side(subject if it.own > it.other else other) for it in named]
+    return example(findings, [(it.cue, side.rows) for it, side in zip(named, sides, strict=True)])
+
+
+def set_share(findings: Findings) -> str:
+    """How much of the explanation was not learned from ratings."""
+    size, direction = findings.model.set_share(findings.data.scored)
+    if max(size, direction) < 0.005:
+        return "All of the explanation is learned from ratings."
+    more = f"; for another {direction:.0%} we set only the direction" * (direction >= 0.005)
+    return f"{size:.0%} of the explanation is set by us, not learned from ratings{more}."
