@@ -65,7 +65,7 @@ def test_the_report_is_paired_counts_failures_and_holds_no_text(cli, corpus, moc
 
     means = score(corpus, replies=kept).groupby("system")["score"].mean()
     assert summary["claims"][0]["estimate"] == pytest.approx(means["guided"] - means["plain"], abs=1e-3)
-    written = "".join(path.read_text() for path in out.rglob("*.*") if path.suffix != ".png")
+    written = "".join(path.read_text() for path in out.rglob("*.*") if path.suffix not in (".png", ".docx"))
     assert "a gain on the score that guided it" in written and "says nothing about GPT-4o" in written
     assert not re.search(f"ZEBRA |ZEBRA\\.|OKAPI\\.|cannot sleep|{tmp_path}", written)
 

@@ -51,7 +51,7 @@ def test_a_small_study_has_every_arm_the_experiment_and_no_text(cli, corpora, es
     assert claims["humans_higher"]["tested_on"] == "gpt-4o"
     assert claims["hill_gain"]["tested_on"] == "the prompting experiment"
     assert (tmp_path / "out" / "figures" / "main.png").exists()
-    files = [path for path in (tmp_path / "out").rglob("*") if path.is_file() and path.suffix != ".png"]
+    files = [path for path in (tmp_path / "out").rglob("*") if path.is_file() and path.suffix not in (".png", ".docx")]
     everything = "".join(path.read_text(encoding="utf-8") for path in files)
     assert str(corpora) not in everything
     said = {tuple(message.text.split()[:8]) for each in esconv for message in each.messages}

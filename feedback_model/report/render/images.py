@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import AutoLocator, FixedLocator, MaxNLocator
+from matplotlib.transforms import Bbox
 
 from feedback_model.report.render.cells import printable
 from feedback_model.report.render.drawing import fit, fit_all, styled
@@ -34,15 +35,24 @@ def _svg(figure: Figure) -> Image:
     return Image(printable(svg.getvalue().decode()).encode(), width, height)
 
 
+def _lay_out(figure: Figure) -> None:
+    """Place the panels once, and not for each format. The solver's last digits differ from run to run, so they go."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+    for axes in figure.axes:
+        axes.set_position(Bbox(axes.get_position(original=True).get_points().round(5)))
+        axes.set_in_layout(True)
+
+
 @styled()
 def render(figure: Figure) -> tuple[Image, bytes]:
     """The figure as SVG and as PNG, with no date in either."""
     for text in figure.findobj(Text):
         text.set_parse_math(False)
+    _lay_out(figure)
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=200, metadata={"Software": None})
-    # Laying out is half of the time, and once is enough.
-    figure.set_layout_engine("none")
     return _svg(figure), png.getvalue()
 
 
@@ -103,6 +113,7 @@ def render_for_phone(original: Figure) -> Image:
     else:
         height = max(height, sum(needed) + _FRAME * len(places))
     figure.set_size_inches(_PHONE, height + _stack_legends(figure))
+    _lay_out(figure)
     return _svg(figure)
 
 

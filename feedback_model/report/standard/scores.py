@@ -171,7 +171,7 @@ def score_section(findings: Findings) -> Section:
         intervals={"mean": ("low", "high"), "median": ("q1", "q3"), "technique": ("technique_low", "technique_high")},
         formats={"words": ".1f", **dict.fromkeys(("mean", "median", "sd", "technique"), ".2f")},
     )
-    caption = "Distributions of scores and technique. A line under a histogram spans the middle half, and its dot is the median."
+    caption = "Scores and technique. A line under a histogram spans the middle half, and its dot is the median."
     return Section(
         "Scores",
         [
