@@ -6,6 +6,7 @@ that runs it may return an exit status. Import anything heavy inside that functi
 
 import argparse
 import gc
+import io
 import logging
 import os
 import signal
@@ -60,6 +61,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     Returns 0 when done, 2 for bad input or usage, 3 when a rule of `check` failed, and 1 for anything else.
     """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A Windows code page lacks most characters. An escape in a message is better than a crash.
+            stream.reconfigure(errors="backslashreplace")
     args = build_parser().parse_args(argv)
     handler, level = logging.StreamHandler(sys.stderr), logger.level
     logger.addHandler(handler)

@@ -8,14 +8,17 @@ import hashlib
 import json
 import os
 import tempfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from feedback_model.errors import InputError
-from feedback_model.llm.calls import Answer, Call
+from feedback_model.llm.calls import OK, Answer, Call
+from feedback_model.llm.completions import stops_mid_sentence
 from feedback_model.notices import warn
+from feedback_model.readers.cleaning.reasoning import split_reasoning
 
 FORMAT = 1
+MAY_BE_CUT = "stored by release 1, which did not check how it ended; it may be a fragment"
 
 
 def call_key(endpoint: str, model: str, call: Call) -> str:
@@ -56,7 +59,9 @@ class Store:
     def get(self, key: str) -> Answer | None:
         path = self._calls / f"{key}.json"
         try:
-            return Answer(**json.loads(path.read_bytes())["answer"])
+            record = json.loads(path.read_bytes())
+            answer = Answer(**record["answer"])
+            return answer if record.get("ending_checked") or not answer.ok else _from_release_1(answer)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (ValueError, KeyError, TypeError):
@@ -68,9 +73,16 @@ class Store:
         descriptor, scratch = tempfile.mkstemp(dir=self._calls, suffix=".part")
         try:
             with os.fdopen(descriptor, "w", encoding="ascii") as file:
-                json.dump({"format": FORMAT, "answer": asdict(answer)}, file)
+                json.dump({"format": FORMAT, "ending_checked": True, "answer": asdict(answer)}, file)
                 file.flush()
                 os.fsync(file.fileno())
             os.replace(scratch, self._calls / f"{key}.json")
         finally:
             Path(scratch).unlink(missing_ok=True)
+
+
+def _from_release_1(answer: Answer) -> Answer:
+    """Release 1 knew only `<think>` tags, and called an answer `ok` if it ended for a reason that it did not know."""
+    text, thought = split_reasoning(answer.text)
+    status, detail = (OK, MAY_BE_CUT * stops_mid_sentence(text)) if text else ("empty", "the model returned no text")
+    return replace(answer, status=status, text=text, reasoning=answer.reasoning or thought, detail=detail)

@@ -10,7 +10,7 @@ from feedback_model.conversation import Message
 OK = "ok"
 DRY_RUN = "dry_run"
 # The model answered, so these cost money and are kept in the store.
-PAID = (OK, "truncated", "refused", "empty")
+PAID = (OK, "truncated", "unfinished", "refused", "empty")
 # The fault may pass, so these are retried, and asked again on the next run.
 TRANSIENT = ("timeout", "rate_limited", "server_error", "unreachable", "malformed")
 
@@ -40,7 +40,8 @@ class Answer:
     status: one of `PAID` or `TRANSIENT`, `too_long`, `rejected` or `dry_run`.
     reasoning: what a reasoning model thought apart from its answer.
     model: the name that the server gave, often with a version.
-    settings: those that were really sent, after dropping any that the model rejects.
+    settings: those that were really sent, after dropping any that the model rejects. `system_role` is False if the
+        instructions had to go in the user's message.
     """
 
     status: str

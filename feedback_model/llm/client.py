@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from feedback_model.errors import InputError
-from feedback_model.llm.cache import Store, call_key
+from feedback_model.llm.cache import MAY_BE_CUT, Store, call_key
 from feedback_model.llm.calls import DRY_RUN, PAID, Answer, Call, Usage
+from feedback_model.llm.completions import SMALLEST_WINDOW, WIDEN_THE_CONTEXT, counted_too_few, prompt_was_cut
 from feedback_model.llm.endpoint import parse_endpoint
 from feedback_model.llm.threads import map_threads
 from feedback_model.llm.transport import Transport
-from feedback_model.notices import notice
+from feedback_model.notices import notice, warn
 from feedback_model.readers.reading import counted
 
 
@@ -62,6 +63,7 @@ class LLM:
         self.planned: dict[str, Call] = {}
         self._transport: Transport | None = None
         self._runs = 0
+        self._warnings: set[str] = set()
         self._lock = threading.Lock()
         self._slots = threading.BoundedSemaphore(concurrency)
         self._call_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -76,7 +78,7 @@ class LLM:
             call_lock = self._call_locks[key]
         # An equal call that is under way will have stored its answer by the time this one gets the lock.
         with call_lock:
-            answer = self.store.get(key)
+            answer = self._stored(key, call)
             stored = answer is not None
             if answer is None and self.dry_run:
                 self.planned[key] = call
@@ -85,6 +87,7 @@ class LLM:
                 answer = self._send(key, call)
         with self._lock:
             self.usage.add(answer, stored=stored)
+            self._warn_of_doubts(call, answer)
         return answer
 
     def ask_all(self, calls: Iterable[Call], *, description: str = "Asking") -> list[Answer]:
@@ -96,7 +99,7 @@ class LLM:
     def forecast(self, calls: Iterable[Call]) -> str:
         """A sentence on what asking for these would cost. Nothing is sent."""
         distinct = dict(map(self._resolve, calls))
-        new = [call for key, call in distinct.items() if self.store.get(key) is None]
+        new = [call for key, call in distinct.items() if self._stored(key, call) is None]
         return self._cost(new, stored=len(distinct) - len(new))
 
     @contextmanager
@@ -117,6 +120,7 @@ class LLM:
             self._transport.close()
         self._transport = None
         self._call_locks.clear()
+        self._warnings.clear()
         used = self.usage
         if self.dry_run and (self.planned or used.stored):
             notice(f"Dry run, nothing was sent. {self._cost(list(self.planned.values()), stored=used.stored)}")
@@ -138,6 +142,23 @@ class LLM:
         temperature = call.temperature if self.temperature is None else self.temperature
         call = replace(call, temperature=temperature, max_tokens=self.max_tokens or call.max_tokens)
         return call_key(self.endpoint.url, self.name, call), call
+
+    def _stored(self, key: str, call: Call) -> Answer | None:
+        """Release 1 also stored answers to prompts that the server had cut. Those are asked again."""
+        answer = self.store.get(key)
+        return None if answer is None or prompt_was_cut(call, answer) else answer
+
+    def _warn_of_doubts(self, call: Call, answer: Answer) -> None:
+        """Once a run, of each way in which an `ok` answer may not be whole."""
+        if answer.detail == MAY_BE_CUT:
+            doubt = "Some answers that release 1 stored stop in mid-sentence. To ask anew, give another --store."
+        elif answer.ok and call.estimated_tokens > SMALLEST_WINDOW and counted_too_few(call, answer):
+            doubt = f"The server counts too few prompt tokens. If it cuts long prompts: {WIDEN_THE_CONTEXT}."
+        else:
+            return
+        if doubt not in self._warnings:
+            self._warnings.add(doubt)
+            warn(f"{self.name}: {doubt}")
 
     def _send(self, key: str, call: Call) -> Answer:
         transport = self._connect()

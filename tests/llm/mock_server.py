@@ -24,9 +24,9 @@ class Http:
     drop: bool = False
 
 
-def completion(content, *, finish="stop", **message):
+def completion(content, *, finish="stop", usage=None, **message):
     choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
-    usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
+    usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15, **(usage or {})}
     return Http({"id": "1", "object": "chat.completion", "model": "mock-001", "choices": [choice], "usage": usage})
 
 

@@ -1,8 +1,13 @@
+from pathlib import Path
+
+import pandas as pd
 import pytest
 
+from feedback_model.api.replaying import replay
 from feedback_model.errors import InputError
 from feedback_model.llm.cache import Store, call_key
 from feedback_model.llm.calls import Answer, Call, chat
+from feedback_model.llm.client import LLM
 
 CALL = Call(chat("Be kind.", "A private matter"))
 
@@ -40,3 +45,27 @@ def test_nothing_is_paid_for_that_cannot_be_kept(mock_llm, tmp_path):
     with pytest.raises(InputError, match=r"answers cannot be kept here.*--store"):
         server.llm(store=tmp_path / "file").ask(CALL)
     assert server.requests == []
+
+
+def test_release_1s_store_is_reused_but_for_what_it_wrongly_took_as_ok(caplog):
+    folder = Path(__file__).parents[1] / "fixtures" / "release-1"
+    then = pd.read_csv(folder / "llm-replies.csv", keep_default_na=False, index_col="conversation_id")
+    # A dry run answers from the store and sends nothing.
+    llm = LLM("mock", endpoint=then["endpoint"].iloc[0], store=folder / "llm-store", dry_run=True)
+    now = replay(folder / "llm-chats.csv.gz", llm=llm).set_index("conversation_id").fillna("")
+    same = ["plain", "reasoned", "truncated", "refused", "empty"]
+    assert now.loc[same, then.columns].to_dict() == then.loc[same].to_dict()
+    assert set(then.drop(same)["status"]) == {"ok"}
+    assert now.drop(same)[["status", "text"]].to_numpy().tolist() == [
+        ["ok", "That sounds draining."],
+        ["empty", ""],
+        ["ok", "I hear that you are"],
+        ["dry_run", ""],
+    ]
+    assert "may be a fragment" in now.loc["fragment", "detail"] and "another --store" in caplog.text
+    assert (llm.usage.stored, len(llm.planned)) == (8, 1)
+
+
+def test_an_answer_whose_ending_was_checked_is_not_doubted(mock_llm, caplog):
+    server = mock_llm("tell me more")
+    assert server.llm().ask(CALL) == server.llm().ask(CALL) and not caplog.text

@@ -12,7 +12,7 @@ from feedback_model.errors import InputError
 from feedback_model.llm import transport
 from feedback_model.llm.calls import Call, chat
 from feedback_model.llm.client import LLM
-from feedback_model.llm.completions import retry_after
+from feedback_model.llm.faults import retry_after
 from feedback_model.llm.transport import EndpointError
 from tests.llm.mock_server import Http, completion, error
 
