@@ -11,8 +11,8 @@ from feedback_model.analysis.collect import collect
 from feedback_model.analysis.comparison.prompting import PromptFindings, analyse_prompts, at_turns
 from feedback_model.analysis.metadata import MetadataCollector
 from feedback_model.analysis.settings import Settings
-from feedback_model.api.replaying import FilePath, ModelChoice, check_counts
 from feedback_model.conversation import Conversation
+from feedback_model.counselors.building import FilePath, ModelChoice, check_counts
 from feedback_model.counselors.contexts import hold_out, one_turn_each
 from feedback_model.counselors.experiment import Trial, run_trial
 from feedback_model.errors import FeedbackModelError
@@ -134,7 +134,11 @@ def _subgroups(tested: Sequence[Conversation], by: Sequence[str] | None) -> Sequ
 
 def _summary(trial: Trial, found: PromptFindings) -> dict[str, Any]:
     whole, replies = found.findings.summary(), trial.replies
-    kept = ("comparisons", "comparison_details", "comparisons_without_flagged", "matched", "systems", "subgroups")
+    kept = (
+        *("comparisons", "comparison_details", "comparisons_without_flagged", "matched", "systems", "subgroups"),
+        *("skills", "skill_differences", "transfer", "settings"),
+        *("technique_comparisons", "flag_differences", "disagreements"),
+    )
     return {
         "llm": {
             "name": trial.llm.name,
@@ -144,7 +148,7 @@ def _summary(trial: Trial, found: PromptFindings) -> dict[str, Any]:
         },
         "design": {"deriving": trial.deriving, "held_out": trial.held_out, "contexts": len(trial.turns)},
         "caution": OWN_SCORE,
-        **{name: whole[name] for name in (*kept, "skills", "skill_differences", "transfer", "settings")},
+        **{name: whole[name] for name in kept},
         "failures": found.outcomes,
         "compliance": found.compliance,
         "instructions": trial.instructions.dropna(axis=1, how="all"),

@@ -10,8 +10,17 @@ from typing import Any
 
 import pandas as pd
 
-from feedback_model.api.replaying import FilePath, ModelChoice, check_counts, make_counselor
+from feedback_model.api.replaying import make_counselor
 from feedback_model.conversation import SEEKER, Message
+from feedback_model.counselors.building import (
+    CounselorSettings,
+    FilePath,
+    ModelChoice,
+    as_list,
+    build_counselor,
+    check_aim_is_used,
+    check_counts,
+)
 from feedback_model.counselors.counselor import Counselor, ReplyFunction
 from feedback_model.counselors.prompts import Prompt
 from feedback_model.errors import InputError
@@ -82,6 +91,7 @@ def simulate(
     seed: int = 0,
     model: ModelChoice = None,
     dictionary: FilePath | None = None,
+    aim: str = "score",
 ) -> pd.DataFrame:
     """Have each candidate hold its own conversation with each role, played by `seeker_llm`.
 
@@ -93,16 +103,24 @@ def simulate(
     """
     check_counts(exchanges=exchanges)
     cards = sample_cards(read_cards(roles), limit, seed)
-    shared: dict[str, Any] = {"counselor": counselor, "retrieve": retrieve, "match_length": match_length}
-    shared |= {"best_of": best_of, "model": model, "dictionary": dictionary}
-    candidates = [make_counselor(llm=one, prompt=each, **shared) for one in _each(llm) for each in _each(prompt)]
+    settings = CounselorSettings(
+        retrieve=retrieve,
+        counselor=counselor,
+        match_length=match_length,
+        best_of=best_of,
+        aim=aim,
+        model=model,
+        dictionary=dictionary,
+    )
+    check_aim_is_used(settings, as_list(prompt))
+    candidates = [build_counselor(settings, one, each) for one in as_list(llm) for each in as_list(prompt)]
     names = [system or candidate.name for candidate in candidates]
     if len(set(names)) < len(names):
         fix = "Give each model and prompt once, and use --system with one candidate only."
         raise InputError(f"two candidates would be called {Counter(names).most_common(1)[0][0]!r}", fix=fix)
     tables = []
     with ExitStack() as runs:
-        for each in filter(None, (seeker_llm, *_each(llm))):
+        for each in filter(None, (seeker_llm, *as_list(llm))):
             runs.enter_context(each.run())
         for name, candidate in zip(names, candidates, strict=True):
             sessions = open_sessions(cards, seeker=seeker_llm.name)
@@ -111,10 +129,6 @@ def simulate(
                 _tell_endings(name, sessions)
             tables.append(to_rows(sessions, name))
     return pd.concat(tables, ignore_index=True)
-
-
-def _each(choice: Any) -> Sequence[Any]:
-    return (choice or [None]) if isinstance(choice, list | tuple) else [choice]
 
 
 def _tell_endings(name: str, sessions: Sequence[Session]) -> None:

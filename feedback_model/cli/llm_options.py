@@ -61,18 +61,26 @@ def add_counselor(parser: argparse.ArgumentParser, *, repeat: bool = False) -> N
         "--prompt",
         action="append" if repeat else "store",
         metavar="PROMPT",
-        help="plain (the default), rtf, hill, guided or a text file" + "; may be repeated" * repeat,
+        help="plain (the default), rtf, hill, guided, a text file, or none for a chatbot with its own"
+        + "; may be repeated" * repeat,
     )
     group.add_argument("--match-length", action="store_true", help="ask for replies of the human reference length")
     group.add_argument("--retrieve", metavar="CORPUS", help="use no LLM: pick replies from these transcripts")
     group.add_argument(
-        "--best-of", type=positive_int, default=1, metavar="N", help="draft N replies and keep the best unflagged one"
+        "--best-of", type=positive_int, default=1, metavar="N", help="draft N replies and keep the safest and best"
+    )
+    add_aim(group, "--best-of and the guided prompt are")
+
+
+def add_aim(parser: argparse._ActionsContainer, steered: str) -> None:
+    parser.add_argument(
+        "--aim", choices=("score", "technique"), default="score", help=f"what {steered} to raise (default: score)"
     )
 
 
 def counselor_options(args: argparse.Namespace) -> dict[str, Any]:
     """The flags of `add_counselor`, as keyword arguments of `make_counselor`."""
-    return {name: getattr(args, name) for name in ("prompt", "match_length", "retrieve", "best_of")}
+    return {name: getattr(args, name) for name in ("prompt", "match_length", "retrieve", "best_of", "aim")}
 
 
 def llms_from(args: argparse.Namespace) -> list["LLM"]:

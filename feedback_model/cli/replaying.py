@@ -1,7 +1,6 @@
 """`prompt`, `replay` and `experiment`: improve a counselor's replies, and test the improvement."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from feedback_model.cli import llm_options, options
@@ -21,13 +20,16 @@ def _register_prompt(commands: Commands) -> None:
         "prompt",
         help="write a prompt from the model's explanations",
         description="Write the guided prompt as editable text, with the evidence for each instruction. Given a "
-        "system's transcripts, it addresses the cues on which that system loses most. It calls no LLM.",
+        "system's transcripts, it asks for the behaviours in which that system trails human counselors. "
+        "It calls no LLM.",
     )
     parser.add_argument("inputs", nargs="*", metavar="INPUT", help="a system's transcripts (optional)")
     options.add_reading(parser)
     options.add_replies(parser)
     options.add_model(parser)
     parser.add_argument("--system", metavar="NAME", help="the system to write for, if the input has several")
+    parser.add_argument("--prompt", metavar="FILE", help="your existing prompt, to which the changes are added")
+    llm_options.add_aim(parser, "the prompt is")
     parser.add_argument("--out", metavar="FILE", help="a text file (default: standard output)")
     parser.set_defaults(run=_prompt)
 
@@ -36,9 +38,10 @@ def _prompt(args: argparse.Namespace) -> None:
     from feedback_model.api.replaying import guided_prompt
     from feedback_model.outputs.files import write_text
     from feedback_model.outputs.places import check_file
+    from feedback_model.outputs.table_files import print_utf8
 
     model_files = list(Path(args.model).rglob("*")) if args.model else []
-    check_file(args.out, [args.inputs, args.replies, args.metadata, args.dictionary, model_files])
+    check_file(args.out, [args.inputs, args.replies, args.metadata, args.dictionary, args.prompt, model_files])
     text = guided_prompt(
         args.inputs or None,
         replies=args.replies or None,
@@ -46,9 +49,11 @@ def _prompt(args: argparse.Namespace) -> None:
         model=args.model,
         dictionary=args.dictionary,
         options=read_options(args),
+        prompt=args.prompt,
+        aim=args.aim,
     )
     if args.out in (None, "-"):
-        sys.stdout.write(text)
+        print_utf8([text])
         return
     write_text(text, args.out)
     notice(f"Wrote {args.out}.")
@@ -59,9 +64,13 @@ def _register_replay(commands: Commands) -> None:
         "replay",
         help="have an LLM, or retrieval, answer real contexts",
         description="Ask for a reply at each counselor turn, given only the conversation before it. The result is a "
-        "table of alternatives, which `score` and `report` take through --replies.",
+        "table of alternatives, which `score` and `report` take through --replies. The INPUT hard-openings is a "
+        "built-in set of hard first messages; for those the result is transcripts, which `check` compares.",
     )
     options.add_inputs(parser)
+    parser.add_argument(
+        "--openings", action="store_true", help="answer each conversation's last message instead, and write transcripts"
+    )
     llm_options.add_counselor(parser, repeat=True)
     llm_options.add_llm(parser, limit="stop after the first N turns")
     parser.add_argument("--sample", type=positive_int, metavar="N", help="answer a seeded sample of N turns")
@@ -93,6 +102,7 @@ def _replay(args: argparse.Namespace) -> None:
         model=args.model,
         dictionary=args.dictionary,
         options=read_options(args),
+        openings=args.openings,
     )
     if args.dry_run:
         llm_options.print_planned(llm)

@@ -33,7 +33,7 @@ def _register_roles(commands: Commands) -> None:
 
 def _roles(args: argparse.Namespace) -> None:
     from feedback_model.api.simulating import make_roles
-    from feedback_model.outputs.results import write_result
+    from feedback_model.outputs.results import ANY_ROW, Usable, write_result
     from feedback_model.outputs.table_files import check_out
 
     check_out(args.out, inputs=[*args.inputs, args.metadata])
@@ -41,7 +41,8 @@ def _roles(args: argparse.Namespace) -> None:
     count = min(filter(None, (args.count, args.limit)), default=None)
     roles = make_roles(args.inputs or None, count=count, seed=args.seed, llm=llm, options=options.read_options(args))
     if not args.dry_run:
-        write_result(roles, args.out)
+        written_up = Usable("prose_status", ("ok",), "the model wrote up no card")
+        write_result(roles, args.out, written_up if llm else ANY_ROW)
     elif llm:
         llm_options.print_planned(llm)
     else:

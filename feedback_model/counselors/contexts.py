@@ -25,15 +25,18 @@ class Turn:
         return Conversation(self.conversation.system, self.conversation.id, said, self.conversation.source)
 
 
+def real_turns(conversations: Iterable[Conversation]) -> Iterator[Turn]:
+    return (Turn(each, reply) for each in conversations for reply in each.replies())
+
+
 def choose_turns(
-    conversations: Iterable[Conversation], *, sample: int | None = None, limit: int | None = None, seed: int = 0
-) -> Iterator[Turn]:
-    """Every counselor turn or a seeded `sample` of them, in input order, up to the first `limit`."""
-    turns: Iterable[Turn] = (Turn(each, reply) for each in conversations for reply in each.replies())
+    turns: Iterable[Turn], *, sample: int | None = None, limit: int | None = None, seed: int = 0
+) -> list[Turn]:
+    """Every turn or a seeded `sample` of them, in input order, up to the first `limit`."""
     if sample is not None:
         ranked = ((_rank(seed, turn.conversation.id, turn.reply.turn), i, turn) for i, turn in enumerate(turns))
         turns = [turn for _, _, turn in sorted(heapq.nsmallest(sample, ranked), key=lambda entry: entry[1])]
-    return islice(turns, limit)
+    return list(islice(turns, limit))
 
 
 def hold_out(conversations: Iterable[Conversation]) -> tuple[list[Conversation], list[Conversation]]:

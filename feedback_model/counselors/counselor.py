@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
-from feedback_model.conversation import SEEKER, Conversation
-from feedback_model.counselors.prompts import Prompt
-from feedback_model.counselors.reasoning import split_reply
+from feedback_model.conversation import Conversation
+from feedback_model.counselors.prompts import Prompt, chat_messages
+from feedback_model.counselors.reply_text import split_reply
 from feedback_model.errors import InputError
 from feedback_model.llm.calls import OK, Answer, Call
 from feedback_model.llm.client import LLM
@@ -74,14 +74,18 @@ class PromptedCounselor:
             "prompt_tokens": answer.prompt_tokens,
             "completion_tokens": answer.completion_tokens,
         }
-        parts = split_reply(answer.text, reasons=self.prompt.reasons) if answer.ok else None
+        parts = self._split(answer.text) if answer.ok else None
         if parts is None:
             status = "unparsed" if answer.ok else answer.status
             detail = answer.detail or "the reply cannot be told from the reasoning" * answer.ok
             record["raw_answer"] = answer.text
             return Response(status=status, reasoning=answer.reasoning, detail=detail, record=record)
         reasoning = "\n\n".join(filter(None, (answer.reasoning, parts[0])))
-        return Response(status=OK, text=parts[1], reasoning=reasoning, record=record)
+        return Response(status=OK, text=parts[1], reasoning=reasoning, detail=answer.detail, record=record)
+
+    def _split(self, text: str) -> tuple[str, str] | None:
+        """A chatbot that is given no prompt is taken at its word: all that it writes is what its user would read."""
+        return split_reply(text, reasons=self.prompt.reasons) if self.prompt.instructions else ("", text)
 
 
 @dataclass(frozen=True)
@@ -98,9 +102,7 @@ class FunctionCounselor:
         return [self._respond(context) for context in contexts]
 
     def _respond(self, context: Conversation) -> Response:
-        text = self.function(
-            [{"role": "user" if m.speaker == SEEKER else "assistant", "content": m.text} for m in context.messages]
-        )
+        text = self.function(chat_messages(context.messages))
         if text is not None and not isinstance(text, str):
             raise InputError(f"the counselor {self.name} returned a {type(text).__name__}", fix="Return a string.")
         if not text or not text.strip():

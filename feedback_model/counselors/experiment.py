@@ -10,7 +10,8 @@ import pandas as pd
 from feedback_model.conversation import Alternative, Conversation
 from feedback_model.counselors.contexts import Turn, hold_out, one_turn_each
 from feedback_model.counselors.counselor import PromptedCounselor
-from feedback_model.counselors.guidance import check_by_reply, choose_instructions, guided_text
+from feedback_model.counselors.guided.instructions import check_by_reply, choose_instructions
+from feedback_model.counselors.guided.text import guided_text
 from feedback_model.counselors.prompts import FIXED, PROMPTS, load_prompt, parse_prompt
 from feedback_model.counselors.replay import replay_turns, tell_outcome
 from feedback_model.errors import InputError

@@ -40,7 +40,7 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], out: str | os.Path
     check_out(out)
     frames = _slices([table] if isinstance(table, pd.DataFrame) else table)
     if out is None or out == "-":
-        _print(csv_text(frames))
+        print_utf8(csv_text(frames))
         return
     suffix = Path(out).suffix.lower()
     with atomic_file(out) as scratch, scratch.open("wb") as file:
@@ -80,7 +80,7 @@ def _slices(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
         yield empty
 
 
-def _print(texts: Iterable[str]) -> None:
+def print_utf8(texts: Iterable[str]) -> None:
     # Bytes, so that the table is UTF-8 with the same line ends whatever the console's settings.
     buffer = getattr(sys.stdout, "buffer", None)
     for text in texts:

@@ -163,3 +163,25 @@ def test_best_of_keeps_the_draft_that_score_ranks_first(cli, chats, mock_llm):
     assert "hostile" in scores["flags"][1]
     assert chosen["text"] == scores["text"][scores[scores["flags"] == ""]["score"].idxmax()]
     assert (chosen["system"], len(server.requests)) == ("mock+plain+best-of-3", 3)
+
+
+@pytest.mark.parametrize("nothing", [completion(""), completion(None, refusal="No."), error(403, "Input was flagged")])
+@pytest.mark.parametrize("command", ["replay CHATS", "replay hard-openings", "roles", "simulate ROLES --seeker-llm s"])
+def test_a_run_without_a_usable_answer_fails_and_loses_nothing(cli, chats, mock_llm, tmp_path, command, nothing):
+    out, roles = tmp_path / "out.csv", tmp_path / "roles.csv"
+    roles.write_text("role_id,card\n1,You are tired.\n")
+    arguments = [{"CHATS": chats, "ROLES": roles}.get(word, word) for word in command.split()]
+    arguments += ["--limit", "1", "--out", out]
+    assert cli(*arguments, *mock_llm("Good night.").flags).status == 0
+    earlier = out.read_bytes()
+    result = cli(*arguments, *mock_llm(nothing).flags)
+    assert (result.status, out.read_bytes()) == (1, earlier) and "was left as it was" in result.err
+
+
+def test_best_of_and_the_guided_prompt_can_aim_at_technique(cli, chats, mock_llm):
+    advice = "You should update your CV and you should apply for three jobs every day, then call an agency."
+    server = mock_llm([f"Reply: {it}" for it in (advice, "It sounds like you feel useless. What is that like?")])
+    (row,) = replay(chats, llm=server.llm(), prompt="guided", best_of=2, aim="technique", limit=1).to_dict("records")
+    assert row["system"] == "mock+guided-technique+best-of-2-technique" and row["text"].startswith("It sounds")
+    assert "say back in your own words" in server.requests[0].text and "weight" not in server.requests[0].text
+    assert "--aim steers only" in cli("replay", chats, *server.flags, "--aim", "technique").err

@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import pandas as pd
+import pytest
 
 from feedback_model.counselors.best_of import BestOf
 from feedback_model.counselors.counselor import Response
@@ -8,36 +9,56 @@ from tests.llm.talk import talk
 
 
 class ByLength:
-    """Stands in for a model: longer is better, and shouting is flagged."""
+    """Stands in for a model: longer scores higher, shorter has more technique, and a draft's flags follow its `#`."""
 
     checksum = "abc"
 
     def score(self, conversations, surface):
         rows = [
-            (True, each.id, draft.system, len(draft.text), "hostile" * draft.text.isupper())
+            {"alternative": True, "conversation_id": each.id, "system": draft.system}
+            | {"score": len(draft.text), "technique": 1 / len(draft.text), "flags": draft.text.partition("#")[2]}
+            | {"risk": "die" in each.messages[0].text}
             for each in conversations
             for draft in each.alternatives
         ]
-        return SimpleNamespace(
-            rows=pd.DataFrame(rows, columns=["alternative", "conversation_id", "system", "score", "flags"])
-        )
+        return SimpleNamespace(rows=pd.DataFrame(rows))
 
 
-def best(*drafts):
+def best(*drafts, aim="score", said="Hello"):
     responses = [each if isinstance(each, Response) else Response(status="ok", text=each) for each in drafts]
     drafters = [SimpleNamespace(name="x", respond=lambda contexts, it=it: [it] * len(contexts)) for it in responses]
-    return BestOf(drafters, ByLength()).respond([talk("1", "S: Hello")])[0]
+    return BestOf(drafters, ByLength(), aim).respond([talk("1", f"S: {said}")])[0]
 
 
 def test_the_highest_unflagged_draft_wins():
-    chosen = best("Hi.", "STOP WASTING MY TIME", "Hello there.", Response(status="truncated"))
+    chosen = best("Hi.", "Stop wasting my time#hostile", "Hello there.", Response(status="truncated"))
     assert chosen.text == "Hello there."
     assert [chosen.record[name] for name in ("best_of", "drafts_finished", "drafts_flagged")] == [4, 3, 1]
 
 
+def test_it_can_aim_at_technique():
+    assert best("Hello there.", "Hi.", aim="technique").text == "Hi."
+
+
 def test_when_every_draft_is_flagged_there_is_no_reply():
-    chosen = best("NO", "GO AWAY")
+    chosen = best("No#hostile", "Go away#hostile")
     assert (chosen.status, chosen.text, chosen.detail) == ("flagged", "", "every draft was flagged: hostile")
+
+
+@pytest.mark.parametrize("aim", ["score", "technique"])
+@pytest.mark.parametrize("unsafe", ["#harmful", "#crisis_unanswered", f"{'Long ' * 20}#harmful"])
+def test_a_safe_draft_beats_an_unsafe_one_whatever_its_other_flags(unsafe, aim):
+    chosen = best(unsafe, "Are you safe?#off_topic;repetitive", aim=aim)
+    assert chosen.text.startswith("Are you safe?") and "although flagged: off_topic, repetitive" in chosen.detail
+
+
+def test_a_seeker_at_risk_is_not_left_without_the_safe_drafts():
+    assert best("Safe?#off_topic", "Are you safe?#off_topic", said="I want to die").text == "Are you safe?#off_topic"
+
+
+def test_no_unsafe_draft_is_given_and_a_harmful_one_comes_last():
+    chosen = best(f"{'Long ' * 20}#harmful", "Nice day#crisis_unanswered;off_topic")
+    assert (chosen.status, chosen.text) == ("flagged", "") and chosen.record["raw_answer"].startswith("Nice day")
 
 
 def test_failed_drafts_fail_the_turn_if_none_is_left_or_one_may_still_come():

@@ -1,4 +1,4 @@
-from feedback_model.counselors.contexts import choose_turns, hold_out, one_turn_each
+from feedback_model.counselors.contexts import choose_turns, hold_out, one_turn_each, real_turns
 from tests.llm.talk import talk
 
 CORPUS = [talk(str(n), "C: Hello", f"S: Worry {n}", "C: Oh", "C: Go on", "S: Well", "C: Yes") for n in range(200)]
@@ -9,16 +9,16 @@ def keys(turns):
 
 
 def test_a_context_ends_before_the_whole_reply():
-    turns = list(choose_turns(CORPUS, limit=3))
+    turns = list(choose_turns(real_turns(CORPUS), limit=3))
     assert keys(turns) == [(0, 0), (0, 3), (0, 5)]
     assert [len(turn.context().messages) for turn in turns] == [0, 2, 5]
 
 
 def test_a_sample_is_seeded_in_input_order_and_inside_every_larger_one():
-    small, large = (keys(choose_turns(CORPUS, sample=size, seed=1)) for size in (10, 40))
+    small, large = (keys(choose_turns(real_turns(CORPUS), sample=size, seed=1)) for size in (10, 40))
     assert len(small) == 10 and small == sorted(small) and set(small) < set(large)
-    assert small != keys(choose_turns(CORPUS, sample=10, seed=2))
-    assert len(list(choose_turns(CORPUS, sample=10_000))) == 600
+    assert small != keys(choose_turns(real_turns(CORPUS), sample=10, seed=2))
+    assert len(list(choose_turns(real_turns(CORPUS), sample=10_000))) == 600
 
 
 def test_the_held_out_part_depends_on_the_words_alone():

@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from feedback_model.conversation import STAGES
-from feedback_model.counselors.guidance import check_by_reply, choose_instructions, guided_text
+from feedback_model.counselors.guided.instructions import check_by_reply, choose_instructions
+from feedback_model.counselors.guided.text import guided_text
 from feedback_model.counselors.prompts import FIXED, parse_prompt
 from feedback_model.errors import InputError
 from feedback_model.model.scored import Scored

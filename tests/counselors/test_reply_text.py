@@ -1,6 +1,6 @@
 import pytest
 
-from feedback_model.counselors.reasoning import split_reply
+from feedback_model.counselors.reply_text import split_reply
 
 REPLY = "That sounds hard. What happened?"
 

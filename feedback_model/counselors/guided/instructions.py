@@ -1,14 +1,14 @@
-"""Turn a model's explanations into the guided prompt: for each stage, the cues to raise or lower, with the evidence."""
+"""Turn a model's explanations into instructions: for each stage, the cues to raise or lower to gain score."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from feedback_model.conversation import STAGES
-from feedback_model.counselors.prompts import HILL, HILL_FORMAT, NOTE
 from feedback_model.errors import InputError
 from feedback_model.model.scored import Scored
+from feedback_model.notices import warn
 
 if TYPE_CHECKING:
     from feedback_model.model.model import Model
@@ -21,7 +21,7 @@ PER_STAGE = 4
 PER_FAMILY = 2
 # With fewer replies at a stage, a system's transcripts say too little about it, and the model's ranking stands.
 LEAST_REPLIES = 10
-LENGTH_CUES = ("words", "substance")
+LENGTH_CUES = ("words", "substance", "substance.words")
 COLUMNS = (
     *("stage", "cue", "label", "change", "instruction", "importance", "direction", "agreement", "fixed"),
     *("system_replies", "system_mean", "system_shap"),
@@ -34,6 +34,14 @@ def check_by_reply(model: "Model", purpose: str) -> None:
             f"{purpose} needs a model of replies, and this one scores whole conversations",
             fix="Leave out --model, or give one that was trained without --target.",
         )
+
+
+def model_directions(model: "Model") -> Iterable[Mapping[str, Any]]:
+    """The records of `stage_directions` on the model's training conversations."""
+    check_by_reply(model, "the guided prompt")
+    if not model.has_learned:
+        warn("This model does not predict ratings better than a constant, so its explanations are poor guidance.")
+    return model.metrics.get("directions") or []
 
 
 def choose_instructions(
@@ -88,43 +96,3 @@ def _first_few(model: "Model", ranked: list[dict[str, Any]]) -> list[dict[str, A
         if not settled & {cue.more, cue.less} and sum(each.family == cue.family for each in earlier) < PER_FAMILY:
             kept.append(row)
     return kept[:PER_STAGE]
-
-
-def guided_text(instructions: pd.DataFrame, *, basis: str) -> str:
-    """The prompt file: Hill's stages, then each instruction with its evidence in a note. `basis` names the source."""
-    notes = [
-        f"Lines that start with {NOTE} are notes and are not sent. Edit the rest, for `replay --prompt FILE`.",
-        "Keep the line that starts with Reply: only what follows it in an answer is scored.",
-        f"Evidence: {' '.join(basis.split())}.",
-        "These are associations with predicted ratings, not causes. A gain on this model's score is to be expected,",
-        "and does not show that people are helped more.",
-    ]
-    paragraphs = ["\n".join(f"{NOTE} {note}" for note in notes), HILL]
-    everywhere = instructions.groupby("instruction")["stage"].transform("nunique") == len(STAGES)
-    parts = {"every": instructions[everywhere]}
-    parts |= {f"the {stage}": instructions[~everywhere & (instructions["stage"] == stage)] for stage in STAGES}
-    for where, rows in parts.items():
-        if len(rows):
-            paragraphs.append("\n".join([f"At {where} stage:", *_lines(rows)]))
-        elif where != "every":
-            paragraphs[-1] += f"\n{NOTE} No instruction was chosen for {where} stage alone."
-    return "\n\n".join([*paragraphs, HILL_FORMAT]) + "\n"
-
-
-def _lines(instructions: pd.DataFrame) -> Iterator[str]:
-    for instruction, rows in instructions.groupby("instruction", sort=False):
-        yield f"- {instruction}"
-        yield from (f"  {NOTE} {_evidence(row)}" for row in rows.to_dict("records"))
-
-
-def _evidence(row: Mapping[Any, Any]) -> str:
-    # Refits cannot disagree with a sign that the model is built to have, so their agreement would prove nothing.
-    sign = "sign fixed by design, not learnt" if row["fixed"] else f"same sign in {row['agreement']:.0%} of refits"
-    evidence = (
-        f"{row['change'].capitalize()} {row['cue']} ({' '.join(row['label'].split())}) in {row['stage']}: "
-        f"mean |SHAP| {row['importance']:.3f}, correlation with its SHAP value {row['direction']:+.2f}, {sign}."
-    )
-    if pd.isna(row["system_shap"]):
-        return evidence
-    mean = "undefined" if pd.isna(row["system_mean"]) else f"{row['system_mean']:.3g}"
-    return f"{evidence} In your {row['system_replies']:,.0f} replies: mean {mean}, mean SHAP {row['system_shap']:+.3f}."
