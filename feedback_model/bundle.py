@@ -12,8 +12,8 @@ from feedback_model.conversation import Conversation
 from feedback_model.corpora.building import with_metadata
 from feedback_model.corpora.rated import RATED
 from feedback_model.corpora.sources import require_corpora, source
-from feedback_model.cues.learned.learning import new_language
 from feedback_model.cues.learned.part import Origin
+from feedback_model.cues.learning import new_language
 from feedback_model.cues.own import OwnCues
 from feedback_model.errors import FeedbackModelError
 from feedback_model.model.batches import score_all

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from feedback_model.conversation import Conversation
-from feedback_model.cues.measures import MeasuresSource
+from feedback_model.cues.own import MeasuresSource
 from feedback_model.errors import InputError
 from feedback_model.model.batches import measure, run_batches
 from feedback_model.model.model import Model

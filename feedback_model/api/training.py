@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feedback_model.cues.learned.learning import open_language
-from feedback_model.cues.measures import MeasuresSource
-from feedback_model.cues.own import OwnCues
+from feedback_model.cues.learning import open_language
+from feedback_model.cues.own import MeasuresSource, OwnCues
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
 from feedback_model.model.store import PathLike, load_model, save_model

@@ -17,8 +17,7 @@ from feedback_model.cues.catalogue import BUILT_IN, CUE_VERSION
 from feedback_model.cues.cue import Cue
 from feedback_model.cues.format_1 import load_language
 from feedback_model.cues.language import Language, LanguageListing
-from feedback_model.cues.measures import MeasuresSource
-from feedback_model.cues.own import OwnCues, absent_cue
+from feedback_model.cues.own import MeasuresSource, OwnCues, absent_cue
 from feedback_model.errors import InputError
 from feedback_model.model import format_1
 from feedback_model.model.forest import Forest

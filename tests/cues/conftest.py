@@ -6,7 +6,7 @@ import pytest
 from feedback_model.cues.learned import behaviours
 from feedback_model.cues.learned.encoder import REPLY_HEADS, SEEKER_HEADS, Reading
 from feedback_model.cues.learned.encoder.spans import sentence_spans
-from feedback_model.cues.learned.learning import open_language
+from feedback_model.cues.learning import open_language
 from tests.talk import talk
 
 

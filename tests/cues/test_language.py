@@ -10,8 +10,8 @@ from feedback_model.cues.batch import Batch
 from feedback_model.cues.catalogue import BUILT_IN, built_in, trained_on
 from feedback_model.cues.language import Language, LanguageListing
 from feedback_model.cues.learned.behaviours import Behaviours
-from feedback_model.cues.learned.learning import learn
 from feedback_model.cues.learned.part import OWN_DATA
+from feedback_model.cues.learning import learn
 from feedback_model.cues.text.tokens import Tokens, word_key
 from feedback_model.errors import InputError
 from feedback_model.model.store import load_model

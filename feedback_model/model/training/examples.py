@@ -13,8 +13,8 @@ from feedback_model.cues.cue import Cue
 from feedback_model.cues.features import FULL
 from feedback_model.cues.language import Language
 from feedback_model.cues.learned import seeker_wording
-from feedback_model.cues.learned.learning import learn
 from feedback_model.cues.learned.part import Origin
+from feedback_model.cues.learning import learn
 from feedback_model.model import pooling, routing
 from feedback_model.model.deductions import Deduction
 from feedback_model.model.manifest import Rules

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from feedback_model.cues.cue import Cue
-from feedback_model.cues.measures import PREFIX
+from feedback_model.cues.own.measures import PREFIX
 from feedback_model.model.training.boosting import Recipe
 from feedback_model.model.training.rules import has_encoder
 from feedback_model.model.training.settings import Settings

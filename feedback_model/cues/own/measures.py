@@ -10,7 +10,7 @@ import pandas as pd
 
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import Cue
-from feedback_model.cues.dictionary import column_names
+from feedback_model.cues.own.dictionary import column_names
 from feedback_model.errors import InputError
 from feedback_model.notices import notice, warn
 from feedback_model.readers.given import as_inputs

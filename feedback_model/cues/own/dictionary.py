@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from feedback_model.cues.dictionary_checks import FORMATS
-from feedback_model.cues.dictionary_files import Condition, Entry, WordLists, read_word_lists
+from feedback_model.cues.own.dictionary_checks import FORMATS
+from feedback_model.cues.own.dictionary_files import Condition, Entry, WordLists, read_word_lists
 from feedback_model.cues.text.prepare import written_words
 from feedback_model.errors import InputError
 from feedback_model.notices import warn

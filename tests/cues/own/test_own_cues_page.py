@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from feedback_model.cues.dictionary import load_dictionary
+from feedback_model.cues.own.dictionary import load_dictionary
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / "own-cues.md").read_text(encoding="utf-8"), re.DOTALL)
 
 

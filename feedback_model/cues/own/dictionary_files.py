@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from feedback_model.cues.dictionary_checks import FORMATS, check_grid, check_table, check_unnamed_pairs
+from feedback_model.cues.own.dictionary_checks import FORMATS, check_grid, check_table, check_unnamed_pairs
 from feedback_model.errors import InputError
 from feedback_model.notices import notice
 from feedback_model.readers.io.source import open_source

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from feedback_model.cues.dictionary import load_dictionary
+from feedback_model.cues.own.dictionary import load_dictionary
 from feedback_model.cues.text.prepare import written_words
 from feedback_model.errors import InputError
 
