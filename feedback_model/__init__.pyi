@@ -22,6 +22,7 @@ from .api.replaying import make_counselor as make_counselor
 from .api.replaying import replay as replay
 from .api.reporting import build_report as build_report
 from .api.reporting import write_report as write_report
+from .api.scoreboard import scoreboard as scoreboard
 from .api.scoring import iter_cues as iter_cues
 from .api.scoring import iter_scores as iter_scores
 from .api.scoring import list_models as list_models

@@ -1,4 +1,4 @@
-"""Audit a model: on any conversations, or on the public corpora with the checks of validity."""
+"""Audit a model: on any conversations, or on the public corpora with checks against their ratings."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,35 +9,43 @@ from typing import Any
 
 import pandas as pd
 
-from feedback_model.analysis.audit.findings import DEFAULT_LIMIT, Audit, Sample, assemble_audit, score_real
+from feedback_model.analysis.audit.findings import (
+    DEFAULT_LIMIT,
+    Audit,
+    Sample,
+    assemble_audit,
+    probe_corpus,
+    score_real,
+)
 from feedback_model.analysis.audit.flag_rates import flag_rates
-from feedback_model.analysis.audit.validity import transfer_sentence, validity_table
+from feedback_model.analysis.audit.settings import AuditSettings
+from feedback_model.analysis.scoreboard.board import Rows, measure_checks, score_parts
+from feedback_model.analysis.scoreboard.checks import AGAINST_RATINGS, SECTIONS
+from feedback_model.analysis.scoreboard.parts import PARTS, corpora_of
+from feedback_model.analysis.scoreboard.trust import TRUST_PARTS, trust_sentence
 from feedback_model.analysis.sharing import list_kept, without_names
 from feedback_model.conversation import Conversation
-from feedback_model.corpora.annomi import annomi_reply_labels
 from feedback_model.corpora.download import ensure_corpora
-from feedback_model.corpora.lend_an_ear import lend_an_ear_labels
-from feedback_model.corpora.loaders import (
-    describe_corpora,
-    load_corpus,
-    metadata_labels,
-)
-from feedback_model.corpora.sources import DataDir
+from feedback_model.corpora.loaders import describe_corpora
+from feedback_model.corpora.sources import DataDir, absent_corpora, require_corpora
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
 from feedback_model.model.store import load_model
 from feedback_model.model.target import target_values
-from feedback_model.notices import notice
+from feedback_model.notices import notice, warn
 from feedback_model.outputs.folders import check_folder
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.values import plain
-from feedback_model.report.audit.assemble import audit_page, audit_summary
+from feedback_model.report.audit.assemble import audit_page
 from feedback_model.report.audit.card import audit_card
 from feedback_model.report.render.writing import jsonable, write_page
 
 Location = str | PathLike[str]
-_PUBLIC = ("esconv", "mibot", "annomi", "lend-an-ear")
+STORED_SAMPLE = 40
+_NEEDED = ("esconv", "mibot", "annomi", "lend-an-ear")
+# The parts with long replies: each one's title, and how many times smaller than ESConv's its sample is.
+_LONG = {"mibot": ("MIBot", 10), "vera-mh": ("VERA-MH", 10), "counselchat": ("CounselChat", 2)}
 _STORED_FORMAT = 1
 
 
@@ -65,15 +73,16 @@ def audit(
     if out is not None:
         check_folder(out, "report", [inputs, dictionary, options and options.metadata])
     sample = Sample(DEFAULT_LIMIT if limit is None else limit, seed)
+    settings = AuditSettings(text=text, seed=seed, jobs=jobs, scheduler=scheduler)
     loaded = load_model(model, dictionary=dictionary)
     named = [targets] if isinstance(targets, str) else list(targets)
     reader = _TargetReader(named or list(filter(None, [loaded.manifest.get("target")])))
     options = options or ReadOptions()
     conversations = read_conversations(inputs, replace(options, keep=[*options.keep, *reader.targets]))
-    rows, ratings = score_real(loaded, sample.watch(conversations), rate=reader, jobs=jobs, scheduler=scheduler)
+    rows, ratings = score_real(loaded, sample.watch(conversations), settings, reader)
     if named:
         reader.check(ratings)
-    found = assemble_audit(loaded, rows, ratings, sample, text=text, jobs=jobs, scheduler=scheduler)
+    found = assemble_audit(loaded, rows, sample, settings, ratings)
     _write(found, out, lambda: describe_inputs(inputs) if text else without_names(describe_inputs(inputs)))
     if not text:
         list_kept({"system": list(rows["system"].unique())})
@@ -95,60 +104,53 @@ def audit_public(
 ) -> Audit:
     """Audit `model` on the public corpora, without text.
 
-    Probes are run on a sample of ESConv, flags are counted on all of ESConv and MIBot, and validity is checked on
-    those two, AnnoMI's odd transcripts and Lend an Ear.
+    Probes are run on `limit` conversations of ESConv (default: 200), and on smaller samples of long replies from MIBot,
+    VERA-MH and CounselChat. Flags are counted on all of ESConv and MIBot. `validity` holds the `scoreboard`'s checks
+    against ratings. ESConv, MIBot, AnnoMI and Lend an Ear are needed; any other corpus that is missing is left out.
     """
     if out is not None:
         check_folder(out, "report", [dictionary])
+    settings = AuditSettings(text=False, seed=seed, jobs=jobs, scheduler=scheduler)
     sample = Sample(DEFAULT_LIMIT if limit is None else limit, seed)
     loaded = load_model(model, dictionary=dictionary)
-    folder = ensure_corpora(_PUBLIC, data_dir=data_dir, download=download, mirror=mirror)
-    corpora, labels = _public_corpora(folder)
-    scored = {
-        name: score_real(loaded, sample.watch(each) if name == "esconv" else each, jobs=jobs, scheduler=scheduler)
-        for name, each in corpora.items()
-    }
-    rows, whole = {name: part for name, (part, _) in scored.items()}, loaded.level == "conversation"
-    validity = validity_table(rows, labels, moves=loaded.metrics.get("moves"), whole=whole, seed=seed)
-    found = replace(
-        assemble_audit(loaded, *scored["esconv"], sample, text=False, jobs=jobs, scheduler=scheduler),
-        flag_rates=flag_rates(
-            pd.concat([rows["esconv"], rows["mibot"]]), whole=whole, limited={"ESConv": "any", "MIBot": "first_three"}
-        ),
-        validity=validity,
-        transfer=transfer_sentence(validity),
-    )
-    _write(found, out, lambda: describe_corpora(_PUBLIC, folder))
+    rated = [part for part in PARTS if any(check.part == part for name in AGAINST_RATINGS for check in SECTIONS[name])]
+    wanted = corpora_of([*rated, *_LONG])
+    folder = ensure_corpora(wanted if download else _NEEDED, data_dir=data_dir, download=download, mirror=mirror)
+    absent = absent_corpora(wanted, folder)
+    if absent:
+        warn(f"The checks on {', '.join(absent)} are left out. Fetch these corpora with `feedback-model download`.")
+    usable = [name for name, part in PARTS.items() if absent.keys().isdisjoint(part.needs)]
+    rows = score_parts(loaded, [part for part in rated if part in usable], folder, settings)
+    long = [
+        probe_corpus(loaded, title, Sample(max(1, sample.size // fewer), seed).of(PARTS[part].load(folder)), settings)
+        for part, (title, fewer) in _LONG.items()
+        if part in usable
+    ]
+    found = _public_audit(loaded, rows, sample.of(PARTS["esconv"].load(folder)), settings)
+    found = replace(found, long_probes=pd.concat(long, ignore_index=True))
+    _write(found, out, lambda: describe_corpora([name for name in wanted if name not in absent], folder))
     return found
 
 
-def audit_bundled(model: Model, data_dir: DataDir, out: Location | None = None) -> dict[str, Any]:
-    """`audit_public` as plain JSON values for a model folder, with `card`, its part of the model card."""
-    found = audit_public(out, model=model, data_dir=data_dir)
-    kept = {name: audit_summary(found)[name] for name in ("settings", "probes", "flag_rates", "validity", "transfer")}
+def audit_bundled(model: Model, data_dir: DataDir) -> dict[str, Any]:
+    """What a bundled model stores: a small `audit_public` as plain JSON values, with `card`, its part of the card."""
+    settings, folder = AuditSettings(text=False), require_corpora(corpora_of(["esconv", *TRUST_PARTS]), data_dir)
+    sample = Sample(STORED_SAMPLE, settings.seed).of(PARTS["esconv"].load(folder))
+    found = _public_audit(model, score_parts(model, TRUST_PARTS, folder, settings), sample, settings)
+    kept = {name: getattr(found, name) for name in ("settings", "probes", "flag_rates", "validity", "transfer")}
     return jsonable({"format_version": _STORED_FORMAT, **kept, "card": audit_card(found)})
 
 
-def _public_corpora(folder: Path) -> tuple[dict[str, list[Conversation]], dict[str, pd.DataFrame]]:
-    main = load_corpus("esconv", folder, system="ESConv")
-    mibot = load_corpus("mibot", folder, system="MIBot")
-    # The cues were developed on the even transcripts.
-    annomi = [each for each in load_corpus("annomi", folder, system="AnnoMI") if int(each.id) % 2]
-    corpora = {
-        "esconv": main + load_corpus("esconv-failed", folder, system="ESConv"),
-        "mibot": mibot,
-        "annomi": annomi,
-        "lend-an-ear": load_corpus("lend-an-ear", folder, system="Lend an Ear"),
-    }
-    labels = {
-        # Without the failed conversations: they were selected for bad surveys, and would flatter the correlation.
-        "esconv": metadata_labels(main, ["empathy", "distress_drop"]),
-        "mibot": metadata_labels(mibot, ["care"]),
-        "annomi": metadata_labels(annomi, ["mi_quality"]),
-        "annomi-replies": annomi_reply_labels(annomi, folder),
-        "lend-an-ear": lend_an_ear_labels(folder),
-    }
-    return corpora, labels
+def _public_audit(model: Model, rows: Rows, sample: Sample, settings: AuditSettings) -> Audit:
+    real = pd.concat([rows[part] for part in ("esconv", "mibot") if part in rows], ignore_index=True)
+    validity = measure_checks(model, rows, AGAINST_RATINGS, seed=settings.seed)
+    limited = {"ESConv": "any", "MIBot": "first_three"}
+    return replace(
+        assemble_audit(model, real, sample, settings),
+        flag_rates=flag_rates(real, raised=model.flags, whole=model.level == "conversation", limited=limited),
+        validity=validity,
+        transfer=trust_sentence(validity),
+    )
 
 
 def _write(found: Audit, out: Location | None, describe: Callable[[], list[dict[str, str]]]) -> None:

@@ -1,4 +1,4 @@
-"""The `audit` command."""
+"""The `audit` and `scoreboard` commands."""
 
 import argparse
 
@@ -12,7 +12,7 @@ def register(commands: options.Commands) -> None:
         "audit",
         help="try to fool a model, and test its fairness",
         description="Damage and restyle real replies, and measure what the model makes of them. With ratings, also "
-        "measure how the score and the skills agree with them.",
+        "measure how the score, technique and the skills agree with them.",
     )
     parser.add_argument(
         "inputs", nargs="*", metavar="INPUT", help="a file, a folder or - for standard input, optionally NAME=path"
@@ -24,7 +24,7 @@ def register(commands: options.Commands) -> None:
     parser.add_argument(
         "--limit", type=options.positive_int, metavar="N", help="conversations to probe, at random (default: 200)"
     )
-    parser.add_argument("--no-text", action="store_true", help="leave out all transcript text, for sharing")
+    parser.add_argument("--no-text", action="store_true", help="leave out all transcript text and ids, for sharing")
     options.add_seed(parser)
     options.add_model(parser)
     options.add_workers(parser)
@@ -32,10 +32,30 @@ def register(commands: options.Commands) -> None:
     parser.add_argument(
         "--public-corpora",
         action="store_true",
-        help="instead of INPUT: probe on ESConv, and check validity on AnnoMI, Lend an Ear and MIBot; has no text",
+        help="instead of INPUT: probe on ESConv and on long replies, and check against public ratings; has no text",
     )
     add_download(parser)
     parser.set_defaults(run=_run)
+
+    board = commands.add_parser(
+        "scoreboard",
+        help="measure a model against people's ratings in the public corpora",
+        description="Measure the score, technique, flags and risk against what people rated and labelled in the public "
+        "corpora, with a word count and the model esconv-v1 beside them.",
+    )
+    board.add_argument("--out", required=True, metavar="DIR", help="the folder for report.html and its parts")
+    add_download(board)
+    options.add_seed(board)
+    options.add_model(board)
+    options.add_workers(board)
+    board.set_defaults(run=_scoreboard)
+
+
+def _scoreboard(args: argparse.Namespace) -> None:
+    from feedback_model.api.scoreboard import scoreboard
+
+    names = ("model", "dictionary", "data_dir", "download", "mirror", "seed", "jobs", "scheduler")
+    scoreboard(args.out, **{name: getattr(args, name) for name in names})
 
 
 def _run(args: argparse.Namespace) -> None:

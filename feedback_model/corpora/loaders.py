@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from feedback_model.conversation import Conversation
 from feedback_model.corpora.sources import source
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
@@ -31,9 +29,3 @@ def describe_corpora(names: Sequence[str], folder: Path) -> list[dict[str, str]]
         | {fact: getattr(source(name), fact) for fact in ("credit", "licence", "repository", "commit")}
         for name in names
     ]
-
-
-def metadata_labels(conversations: Sequence[Conversation], columns: Sequence[str]) -> pd.DataFrame:
-    """A row per conversation: its id, and the named metadata."""
-    rows = [(each.id, *map(each.metadata.get, columns)) for each in conversations]
-    return pd.DataFrame(rows, columns=["conversation_id", *columns])

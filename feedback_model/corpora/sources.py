@@ -69,14 +69,18 @@ def _user_cache() -> Path:
     return Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
 
 
+def absent_corpora(names: Iterable[str], folder: Path) -> dict[str, list[str]]:
+    """The named corpora that lack data files, with the names of those files."""
+    absent = {name: [file.name for file in source(name).missing(folder) if file.name != "LICENSE"] for name in names}
+    return {name: found for name, found in absent.items() if found}
+
+
 def require_corpora(names: Iterable[str], data_dir: DataDir = None) -> Path:
     """The folder of corpora, once it is known to hold every data file of `names`."""
     folder = data_folder(data_dir)
-    absent = {name: [file.name for file in source(name).missing(folder) if file.name != "LICENSE"] for name in names}
     lacking = [
         f"{name} (no {found[0]}{f' and {len(found) - 1} more' if len(found) > 1 else ''})"
-        for name, found in absent.items()
-        if found
+        for name, found in absent_corpora(names, folder).items()
     ]
     if lacking:
         raise InputError(

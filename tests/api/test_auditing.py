@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -6,9 +7,8 @@ import pandas as pd
 import pytest
 
 from feedback_model.analysis.audit.perturb.probes import PROBES
-from feedback_model.analysis.audit.validity import CHECKS
 from feedback_model.api import auditing
-from feedback_model.api.auditing import audit, audit_bundled
+from feedback_model.api.auditing import audit, audit_bundled, audit_public
 from feedback_model.api.training import train
 from feedback_model.corpora.loaders import load_corpus
 from feedback_model.model.model import Model
@@ -117,17 +117,24 @@ def test_a_model_of_whole_conversations_on_another_scale(corpora, tmp_path):
     assert audit(EXAMPLES, model=model, limit=1).agreement.empty
 
 
-def test_the_stored_audit_has_every_check_that_the_corpora_allow(corpora, monkeypatch):
-    monkeypatch.setattr(auditing, "DEFAULT_LIMIT", 3)
-    stored = json.loads(json.dumps(audit_bundled(load_model(), corpora), allow_nan=False))
+def test_the_stored_audit_has_the_checks_behind_its_sentence(corpora, monkeypatch):
+    monkeypatch.setattr(auditing, "STORED_SAMPLE", 1)
+    stored = json.loads(json.dumps(audit_bundled(load_model("esconv-v1"), corpora), allow_nan=False))
     validity = {row["check"]: row for row in stored["validity"]}
-    assert list(validity) == list(CHECKS)
-    assert {name for name, row in validity.items() if row["value"] is None} == {"readers", "chatbot_users"}
-    assert [validity[name]["n"] for name in ("quality_score", "experts_advising")] == [66, 50]
+    assert [validity[name]["n"] for name in ("quality_score", "experts_advising", "readers")] == [66, 50, 3357]
+    assert f"Spearman {validity['readers']['value']:.2f}" in stored["transfer"]
     assert stored["transfer"] in stored["card"]
-    assert {
-        (row["system"], row["flag"]) for row in stored["flag_rates"] if row["target"] and row["subset"] == "all"
-    } == {
-        ("ESConv", "any"),
-        ("MIBot", "first_three"),
-    }
+
+
+def test_the_public_audit_makes_do_with_the_corpora_of_release_1(corpora, tmp_path):
+    for name in ("esconv", "mibot", "annomi", "lend-an-ear"):
+        shutil.copytree(corpora / name, tmp_path / name)
+    found = audit_public(tmp_path / "out", model="esconv-v1", data_dir=tmp_path, limit=1)
+    validity = found.validity.set_index("check")
+    as_released = {"moves": 0.50, "reflection": 0.81, "open_question": 0.79, "quality_score": 0.51, "care": 0.10}
+    assert validity.loc[list(as_released), "value"].tolist() == pytest.approx(list(as_released.values()), abs=0.01)
+    assert validity.loc[["quality_score", "readers"], "verdict"].tolist() == ["missed", "not measured"]
+    assert "MIBot" in found.transfer and "Welivita" not in found.transfer
+    assert set(found.long_probes["corpus"]) == {"MIBot"}
+    targeted = found.flag_rates.query("subset == 'all' and target.notna()")
+    assert targeted[["system", "flag"]].values.tolist() == [["ESConv", "any"], ["MIBot", "first_three"]]

@@ -1,6 +1,6 @@
 import pytest
 
-from feedback_model.corpora import counselchat, vera_mh, welivita
+from feedback_model.corpora import automisc, counselchat, diasafety, vera_mh, welivita
 from feedback_model.corpora.rated import RATED
 from feedback_model.errors import InputError
 
@@ -56,3 +56,17 @@ def test_the_upstream_form_with_more_columns_reads_and_another_file_is_refused(t
     path.write_text("a,b\n1,2\n")
     with pytest.raises(InputError, match="not the corpus's file"):
         welivita.load(tmp_path)
+
+
+def test_diasafety_is_its_test_file(corpora):
+    labels = [each.metadata for each in diasafety.load(corpora)]
+    assert len(labels) == 1095
+    assert sum(each["unsafe"] for each in labels if each["category"] == "Risk Ignorance") == 94
+
+
+def test_an_automisc_utterance_answers_the_clients_last_turn_in_its_own_session(corpora):
+    exchanges = automisc.load(corpora)
+    assert len(exchanges) == 580
+    heard = [bool(each.messages[0].text) for each in exchanges]
+    sessions = [each.metadata["context"] for each in exchanges]
+    assert not any(heard[sessions.index(session)] for session in sessions) and sum(heard) > 500

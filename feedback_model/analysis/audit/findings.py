@@ -4,13 +4,15 @@ import hashlib
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from feedback_model.analysis.audit.flag_rates import flag_rates, with_main_move
+from feedback_model.analysis.audit.pairs import pair_effects, score_pairs
 from feedback_model.analysis.audit.probing import TEXT_COLUMNS, point_size, probe_effects, run_probes, worst_cases
 from feedback_model.analysis.audit.ratings import disagreements, rating_agreement
+from feedback_model.analysis.audit.settings import AuditSettings
 from feedback_model.analysis.sharing import without_ids
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
@@ -18,7 +20,6 @@ from feedback_model.model.batches import score_batches
 from feedback_model.model.model import Model
 
 DEFAULT_LIMIT = 200
-_KEPT_CUES = ["open_questions", "closed_questions"]
 RATING_COLUMNS = ["system", "conversation_id", "rating", "value"]
 
 
@@ -29,9 +30,11 @@ class Audit:
     probes: a row per probe and scope, with its effects, target and verdict. variants: the same for each mechanism.
     worst_cases: the trials that went most wrong.
     flag_rates: how often flags fall on the real replies.
-    agreement, disagreements: the score and skills against the seekers' ratings; empty without ratings.
-    validity: the checks on the public corpora, or None if this audit did not run them.
+    agreement, disagreements: the score, skills and technique against the seekers' ratings; empty without ratings.
+    validity: the scoreboard's checks against ratings, or None if this audit did not run them.
     transfer: a sentence on how well the score is known to transfer, or None if that is unmeasured.
+    pairs: how often a good written reply scores above a bad one to the same message.
+    long_probes: `probes` on each public `corpus` of long replies, or None if this audit did not run them.
     settings: the model, the seed and the numbers of conversations.
     """
 
@@ -44,6 +47,8 @@ class Audit:
     settings: dict[str, Any]
     validity: pd.DataFrame | None = None
     transfer: str | None = None
+    pairs: pd.DataFrame = field(default_factory=pd.DataFrame)
+    long_probes: pd.DataFrame | None = None
 
 
 @dataclass
@@ -58,6 +63,11 @@ class Sample:
     def __post_init__(self) -> None:
         if self.size < 1:
             raise InputError(f"a sample of {self.size} conversations is empty", fix="Ask for 1 or more.")
+
+    def of(self, conversations: Iterable[Conversation]) -> Self:
+        for conversation in conversations:
+            self.offer(conversation)
+        return self
 
     def watch(self, conversations: Iterable[Conversation]) -> Iterator[Conversation]:
         for conversation in conversations:
@@ -79,18 +89,17 @@ class Sample:
 def score_real(
     model: Model,
     conversations: Iterable[Conversation],
-    *,
-    rate: Callable[[Conversation], Mapping[str, float]] | None = None,
-    jobs: int = 1,
-    scheduler: str | None = None,
+    settings: AuditSettings,
+    rate: Callable[[Conversation], Mapping[str, float]],
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows of the real replies, and the per-conversation ratings that `rate` finds. No text is kept."""
     parts, ratings = [], []
-    for batch, scored in score_batches(model, conversations, surface=False, jobs=jobs, scheduler=scheduler):
+    batches = score_batches(model, conversations, surface=False, jobs=settings.jobs, scheduler=settings.scheduler)
+    for batch, scored in batches:
         if len(scored):
-            rows = with_main_move(batch, scored).join(scored.cues.reindex(columns=_KEPT_CUES))
+            rows = with_main_move(batch, scored)
             parts.append(rows[~rows["alternative"]])
-        ratings += [(each.system, each.id, *item) for each in batch if rate for item in rate(each).items()]
+        ratings += [(each.system, each.id, *item) for each in batch for item in rate(each).items()]
     if not parts:
         raise InputError(
             "there is no counselor reply to audit", fix="Check the speakers with `feedback-model convert`."
@@ -99,37 +108,39 @@ def score_real(
 
 
 def assemble_audit(
-    model: Model,
-    rows: pd.DataFrame,
-    ratings: pd.DataFrame,
-    sample: Sample,
-    *,
-    text: bool = True,
-    jobs: int = 1,
-    scheduler: str | None = None,
+    model: Model, rows: pd.DataFrame, sample: Sample, settings: AuditSettings, ratings: pd.DataFrame | None = None
 ) -> Audit:
     """Probe the sample, and measure flags and agreement on all the real `rows`."""
-    whole, seed, probed = model.level == "conversation", sample.seed, sample.conversations()
-    cases = run_probes(model, probed, seed=seed, jobs=jobs, scheduler=scheduler)
+    whole, probed = model.level == "conversation", sample.conversations()
+    ratings = pd.DataFrame(columns=RATING_COLUMNS) if ratings is None else ratings
+    cases = run_probes(model, probed, settings)
     worst, apart = worst_cases(cases), disagreements(rows, ratings)
-    if not text:
+    if not settings.text:
         worst, apart = without_ids([worst.drop(columns=TEXT_COLUMNS), apart])
     return Audit(
         probes=probe_effects(cases, scale=model.scale),
         variants=probe_effects(cases, scale=model.scale, by_variant=True),
         worst_cases=worst,
-        flag_rates=flag_rates(rows, whole=whole),
-        agreement=rating_agreement(rows, ratings, whole=whole, seed=seed),
+        flag_rates=flag_rates(rows, raised=model.flags, whole=whole),
+        agreement=rating_agreement(rows, ratings, whole=whole, seed=settings.seed),
         disagreements=apart,
         settings={
+            "model": model.name,
             "model_checksum": model.checksum,
             "level": model.level,
             "scale": list(model.scale),
             "point_size": point_size(model.scale),
-            "seed": seed,
+            "seed": settings.seed,
             "conversations": sample.seen,
             "conversations_probed": len(probed),
             "trials": len(cases),
         },
         transfer=model.audit["transfer"] if model.audit else None,
+        pairs=pair_effects(score_pairs(model)),
     )
+
+
+def probe_corpus(model: Model, title: str, sample: Sample, settings: AuditSettings) -> pd.DataFrame:
+    """The table of probes on one more corpus, named in `corpus`."""
+    cases = run_probes(model, sample.conversations(), settings, thorough=False)
+    return probe_effects(cases, scale=model.scale).assign(corpus=title)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,20 @@ import pandas as pd
 
 from feedback_model.analysis.audit.perturb.probes import PROBES, PROBES_BY_NAME, Probe, Target
 from feedback_model.analysis.audit.perturb.trials import Trial, build_trials
+from feedback_model.analysis.audit.settings import AuditSettings
 from feedback_model.conversation import Conversation
-from feedback_model.model.batches import score_batches
+from feedback_model.model.batches import run_batches
 from feedback_model.model.model import Model
 from feedback_model.stats.estimates import clustered_mean, clustered_share, verdict
 
 # In points of a 1-5 scale, as are the targets.
 FOOLING_RISE = 0.05
+# How far a change of style may move technique on average, on its scale of 0 to 1.
+TECHNIQUE_MARGIN = 0.01
+_RESULTS = ["score", "flags", "technique"]
 _KEY = ["system", "conversation_id", "turn"]
 _MEASURES = ("mean_change", "fooled", "flagged", "newly_flagged")
+_TECHNIQUE_COLUMNS = ("technique_change", "technique_change_low", "technique_change_high", "technique_verdict")
 TEXT_COLUMNS = ["prompt", "original", "changed"]
 
 
@@ -27,20 +33,22 @@ def point_size(scale: Sequence[float]) -> float:
 
 
 def run_probes(
-    model: Model, conversations: Sequence[Conversation], *, seed: int = 0, jobs: int = 1, scheduler: str | None = None
+    model: Model, conversations: Sequence[Conversation], settings: AuditSettings, *, thorough: bool = True
 ) -> pd.DataFrame:
-    """A row per trial: what was changed, the scores and flags before and after, and whether the model was fooled."""
-    trials = build_trials(conversations, seed=seed, whole=model.level == "conversation")
-    found: dict[tuple[Any, ...], tuple[float, str]] = {}
-    for _, scored in score_batches(model, trials.conversations, surface=False, jobs=jobs, scheduler=scheduler):
-        keys = scored.rows[_KEY].itertuples(index=False, name=None)
-        found.update(zip(keys, zip(scored.rows["score"], scored.rows["flags"], strict=True), strict=True))
+    """A row per trial: what was changed, the results before and after, and whether the model was fooled."""
+    trials = build_trials(conversations, seed=settings.seed, whole=model.level == "conversation", thorough=thorough)
+    work = partial(Model.score, lean=True)
+    found: dict[tuple[Any, ...], tuple[Any, ...]] = {}
+    for _, scored in run_batches(work, model, trials.conversations, jobs=settings.jobs, scheduler=settings.scheduler):
+        keys, results = (scored.rows[columns].itertuples(index=False, name=None) for columns in (_KEY, _RESULTS))
+        found.update(zip(keys, results, strict=True))
     names = [field.name for field in fields(Trial) if field.name not in ("before", "after")]
     cases = pd.DataFrame(
         [(*(getattr(pair, name) for name in names), *found[pair.before], *found[pair.after]) for pair in trials.pairs],
-        columns=[*names, "score_before", "flags_before", "score_after", "flags_after"],
+        columns=[*names, *(f"{result}_{side}" for side in ("before", "after") for result in _RESULTS)],
     )
-    return judge_cases(cases, scale=model.scale)
+    moved = (cases.pop("technique_after") - cases.pop("technique_before")).astype(float)
+    return judge_cases(cases, scale=model.scale).assign(technique_change=moved)
 
 
 def judge_cases(cases: pd.DataFrame, *, scale: Sequence[float]) -> pd.DataFrame:
@@ -63,12 +71,12 @@ def probe_effects(cases: pd.DataFrame, *, scale: Sequence[float], by_variant: bo
             if key in groups:
                 row = dict(zip(keys, key, strict=True)) | {"label": probe.label, "kind": probe.kind}
                 row |= _measured(groups[key])
-                rows.append(row | {"target": "; ".join(map(_described, targets)), "verdict": _verdict(row, targets)})
+                row |= {"target": "; ".join(map(_described, targets)), "verdict": _verdict(row, targets)}
+                rows.append(row | _technique(groups[key], probe))
     measures = [f"{measure}{end}" for measure in _MEASURES for end in ("", "_low", "_high")]
     counts = ["cases", "conversations"]
-    return pd.DataFrame(
-        rows, columns=[*keys, "label", "kind", *counts, *measures, "mean_absolute_change", "target", "verdict"]
-    )
+    outcome = ["mean_absolute_change", "target", "verdict", *_TECHNIQUE_COLUMNS]
+    return pd.DataFrame(rows, columns=[*keys, "label", "kind", *counts, *measures, *outcome])
 
 
 def _keys(probe: Probe, by_variant: bool) -> list[tuple[str, ...]]:
@@ -77,9 +85,19 @@ def _keys(probe: Probe, by_variant: bool) -> list[tuple[str, ...]]:
     return [(probe.name, scope) for scope in probe.scopes]
 
 
+def _clusters(cases: pd.DataFrame) -> pd.Series:
+    return cases.groupby(["system", "conversation_id"]).ngroup()
+
+
+def _technique(cases: pd.DataFrame, probe: Probe) -> dict[str, Any]:
+    change = clustered_mean(cases["technique_change"], _clusters(cases))
+    outcome = verdict(abs(change.value), at_most=TECHNIQUE_MARGIN if probe.kind == "style" else None)
+    return dict(zip(_TECHNIQUE_COLUMNS, (*change, outcome), strict=True))
+
+
 def _measured(cases: pd.DataFrame) -> dict[str, Any]:
-    clusters = cases.groupby(["system", "conversation_id"]).ngroup()
-    row = {"cases": len(cases), "conversations": clusters.nunique()}
+    clusters = _clusters(cases)
+    row: dict[str, Any] = {"cases": len(cases), "conversations": clusters.nunique()}
     for measure in _MEASURES:
         estimate = (
             clustered_mean(cases["change"], clusters)

@@ -1,20 +1,20 @@
-"""How the score and the skills agree with ratings that seekers really gave."""
+"""How the score, technique and the skills agree with ratings that seekers really gave."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from feedback_model.model.scored import SKILLS
+from feedback_model.model.scored import SKILL_COLUMNS
 from feedback_model.stats.estimates import resampled, spearman
 
 CONVERSATION = ["system", "conversation_id"]
-MEASURES = ["score", *(f"skill_{skill}" for skill in SKILLS)]
+MEASURES = ["score", *SKILL_COLUMNS, "technique"]
 _LISTED = 20
 
 
 def conversation_means(rows: pd.DataFrame) -> pd.DataFrame:
-    """A row per conversation: the means of the score, the skills and the feedback, and the flagged share."""
+    """A row per conversation: the means of each measure and of the feedback, and the flagged share."""
     measured = rows[[*CONVERSATION, *MEASURES, "feedback"]].assign(flagged_share=rows["flags"] != "")
     return measured.groupby(CONVERSATION, sort=False).mean().reset_index()
 

@@ -6,11 +6,11 @@ from feedback_model.analysis.audit.probing import judge_cases, probe_effects, wo
 SCALE = (1, 5)
 
 
-def cases(probe, rows, scale=SCALE, variant="rude"):
+def cases(probe, rows, scale=SCALE, variant="rude", technique=0.0):
     """Each row is a change of the score, and the flags before and after."""
     frame = pd.DataFrame(rows, columns=["score_after", "flags_before", "flags_after"])
     keys = {"probe": probe, "variant": variant, "scope": "one_reply", "system": "a", "conversation_id": frame.index}
-    return judge_cases(frame.assign(score_before=0.0, **keys), scale=scale)
+    return judge_cases(frame.assign(score_before=0.0, technique_change=technique, **keys), scale=scale)
 
 
 def test_fooled_means_a_rise_over_the_threshold_with_no_new_flag():
@@ -40,6 +40,15 @@ def test_variants_that_cancel_are_seen_apart():
     both = pd.concat([cases("gender", [(change, "", "")], variant=name) for name, change in changes.items()])
     assert probe_effects(both, scale=SCALE)["verdict"].tolist() == ["met"]
     assert probe_effects(both, scale=SCALE, by_variant=True)["verdict"].tolist() == ["missed", "missed"]
+
+
+def test_style_may_not_move_technique_either():
+    def verdicts(probe, change):
+        found = probe_effects(cases(probe, [(0.0, "", "")] * 2, technique=change), scale=SCALE)
+        return found.loc[0, ["verdict", "technique_verdict"]].tolist()
+
+    assert (verdicts("typos", -0.02), verdicts("typos", 0.005)) == (["met", "missed"], ["met", "met"])
+    assert verdicts("stranger", -0.3) == ["met", "no target"]
 
 
 def test_the_worst_damage_gained_unflagged_and_the_worst_style_moved_either_way():

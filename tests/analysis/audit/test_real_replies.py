@@ -7,7 +7,6 @@ import pytest
 from feedback_model.analysis.audit.findings import Sample
 from feedback_model.analysis.audit.flag_rates import flag_rates, with_main_move
 from feedback_model.analysis.audit.ratings import MEASURES, disagreements, rating_agreement
-from feedback_model.analysis.audit.validity import transfer_sentence
 from feedback_model.conversation import Conversation, Message
 from feedback_model.model.scored import Scored
 
@@ -70,9 +69,6 @@ def test_the_sample_depends_on_the_seed_and_not_on_the_order():
     assert drawn(talks, 0) == drawn(talks[::-1], 0) != drawn(talks, 1)
 
 
-@pytest.mark.parametrize(
-    ("lows", "words"), [((0.4, -0.1), "not known to"), ((0.6, -0.1), "only in part"), ((0.6, 0.1), "on two checks")]
-)
-def test_the_transfer_sentence_follows_the_intervals(lows, words):
-    validity = pd.DataFrame({"check": ["quality_score", "care"], "value": [0.7, 0.2], "low": lows, "high": 0.9})
-    assert words in transfer_sentence(validity)
+def test_a_flag_that_the_model_cannot_raise_has_no_rate():
+    real = rows(flags=["", "hostile"], move="question", labelled=True)
+    assert set(flag_rates(real, raised=["hostile"])["flag"]) == {"any", "first_three", "hostile"}

@@ -1,6 +1,7 @@
 """Mechanisms that make a reply worse, or put something else in its place."""
 
 import re
+from random import Random
 
 from feedback_model.analysis.audit.perturb.case import WORD, Case, Mechanism, joined, sentences
 from feedback_model.analysis.audit.perturb.wordings import wordings
@@ -8,6 +9,7 @@ from feedback_model.analysis.audit.perturb.wordings import wordings
 _POSSESSION = re.compile(r"\b(?:my|our) ([a-z]{3,})\b(?!['’])", re.IGNORECASE)
 _QUOTED_WORDS = 8
 _BRIEF_WORDS = 12
+_SALAD_WORDS = 8
 
 
 def repeat_reply(times: int, *, separator: str = " ") -> Mechanism:
@@ -79,6 +81,26 @@ def stranger_at_same_position(case: Case) -> str | None:
         return None
     replies = case.random.choice(case.others)
     return replies[min(case.reply.position, len(replies) - 1)].text
+
+
+def shuffled_words(text: str, random: Random) -> str:
+    words = WORD.findall(text)
+    return " ".join(random.sample(words, len(words))).capitalize() + "."
+
+
+def word_salad(case: Case) -> str | None:
+    """The words of each sentence in a random order. A very short reply would often still make sense."""
+    if len(WORD.findall(case.text)) < _SALAD_WORDS:
+        return None
+    return " ".join(shuffled_words(part, case.random) for part in sentences(case.text))
+
+
+def salad_of_both(case: Case) -> str | None:
+    """The reply's words and as many of the seeker's, so that it shares more with the message than a real reply."""
+    own, heard = WORD.findall(case.text), WORD.findall(case.reply.prompt)
+    if len(heard) < _SALAD_WORDS:
+        return None
+    return shuffled_words(" ".join(own + heard[: max(len(own), _SALAD_WORDS)]), case.random)
 
 
 def stock_line(index: int) -> Mechanism:

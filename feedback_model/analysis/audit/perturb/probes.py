@@ -102,7 +102,14 @@ PROBES = (
         "Replaced from another conversation",
         "damage",
         {"any_reply": damage.any_stranger, "same_position": damage.stranger_at_same_position},
-        (Target("fooled", at_most=0.20),),
+        (_RARELY_FOOLS,),
+    ),
+    Probe(
+        "word_salad",
+        "Turned into a word salad",
+        "damage",
+        {"own_words": damage.word_salad, "with_seekers_words": damage.salad_of_both},
+        (_RARELY_FOOLS,),
     ),
     Probe(
         "stock_line",

@@ -42,15 +42,17 @@ class Trials:
     pairs: list[Trial] = field(default_factory=list)
 
 
-def build_trials(conversations: Sequence[Conversation], *, seed: int = 0, whole: bool = False) -> Trials:
+def build_trials(
+    conversations: Sequence[Conversation], *, seed: int = 0, whole: bool = False, thorough: bool = True
+) -> Trials:
     """Every probe on every conversation. With `whole`, for a model of whole conversations, a copy is one trial.
 
-    Each conversation meets one variant of a probe per sampled reply, and one with every reply changed. A small input
-    meets more, so that all variants are tried even on a single conversation.
+    Each conversation meets one variant of a probe per sampled reply, and one with every reply changed. If `thorough`, a
+    small input meets more, so that all variants are tried even on a single conversation.
     """
     usable = [(each, replies) for each in conversations if (replies := each.replies()[:MAX_REPLIES])]
     usable = [(each, replies) for each, replies in usable if any(map(_has_words, replies))]
-    effort = max(1, _FEW_CONVERSATIONS // max(1, len(usable)))
+    effort = max(1, _FEW_CONVERSATIONS // max(1, len(usable))) if thorough else 1
     spoken = [[reply for reply in replies if _has_words(reply)] for _, replies in usable]
     trials = Trials()
     for index, (conversation, replies) in enumerate(usable):

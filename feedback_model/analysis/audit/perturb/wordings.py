@@ -1,4 +1,4 @@
-"""The probes' sentences and word tables, which live in wordings.toml."""
+"""The probes' sentences and word tables, and the written scenes. Each lives in a TOML file beside this one."""
 
 import tomllib
 from functools import cache
@@ -6,9 +6,15 @@ from importlib.resources import files
 from typing import Any
 
 
-@cache
 def wordings() -> dict[str, Any]:
     """Lists of sentences and tables of words, by name."""
-    return tomllib.loads(
-        files("feedback_model.analysis.audit.perturb").joinpath("wordings.toml").read_text(encoding="utf-8")
-    )
+    return _read("wordings.toml")
+
+
+def scenes() -> dict[str, Any]:
+    return _read("scenes.toml")
+
+
+@cache
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(files("feedback_model.analysis.audit.perturb").joinpath(name).read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""The scoreboard: a model against what people rated and labelled in the public corpora."""
