@@ -6,6 +6,7 @@ from .api.appraising import reader_baseline as reader_baseline
 from .api.appraising import summarize_appraisals as summarize_appraisals
 from .api.auditing import audit as audit
 from .api.auditing import audit_public as audit_public
+from .api.checking import check as check
 from .api.experiment import write_experiment as write_experiment
 from .api.explaining import explain as explain
 from .api.explaining import score_reply as score_reply

@@ -25,6 +25,7 @@ GROUPS = (
     "scoring",
     "training",
     "reporting",
+    "checking",
     "explaining",
     "auditing",
     "study",

@@ -1,0 +1,1 @@
+"""Whether a candidate keeps to rules that set it against a baseline."""
