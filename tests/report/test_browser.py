@@ -61,7 +61,7 @@ def choose(tab, **controls):
 
 
 def test_the_first_screen_answers_its_questions(tab):
-    questions = ["Who scored higher", "By how much", "How sure", "Why", "Technique", "Safety", "What to distrust"]
+    questions = ["Who scored higher", "By how much", "How sure", "Safety", "Why", "Technique", "What to distrust"]
     assert tab.locator(".answers dt").all_text_contents() == questions
     assert tab.locator(".answers dt").last.bounding_box()["y"] <= 900
     tab.get_by_role("link", name="review queue").click()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from feedback_model.analysis.dataset import Dataset
 from feedback_model.analysis.explanation.excerpts import ShownReply
@@ -35,22 +36,22 @@ def _around_first_mark(system: str, prompt: str, text: str, spans: Spans) -> Exa
     return Example(system, prompt, lead + text[start:stop] + " …" * (stop < len(text)), inside)
 
 
-def find_example(data: Dataset, cue: str, rows: np.ndarray) -> Example | None:
-    """Of the viewer's replies among `rows`, a middling one of those with much of the cue, and not the most extreme.
+def find_example(data: Dataset, cue: str, rows: np.ndarray, *, high: bool = True) -> Example | None:
+    """Of the viewer's replies among `rows`, a middling one of those with much of the cue, or else with little.
 
-    Replies whose explanation marks the cue come first, then brief ones.
+    Replies in which the cue is marked come first, or for little of it those in which it is not; then brief ones.
     """
     values = data.values(cue)
-    defined = rows[np.isfinite(values[rows])]
-    high = set(defined[(values[defined] >= values[defined].mean()) & (values[defined] > 0)]) if len(defined) else set()
+    own = pd.Series(values[rows], rows)
+    fitting = set(own.index[(own >= own.mean()) & (own > 0) if high else own <= own.mean()])
     found = [
         (values[reply.row], exchange.prompt, reply)
         for excerpt in data.excerpts
         for exchange in excerpt.exchanges
         for reply in exchange.replies
-        if reply.row in high
+        if reply.row in fitting
     ]
-    found = [it for it in found if _spans(it[2], cue)] or found
+    found = [it for it in found if bool(_spans(it[2], cue)) == high] or found
     found = [it for it in found if len(it[2].text) <= _BRIEF] or found
     if not found:
         return None

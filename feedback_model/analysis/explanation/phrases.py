@@ -9,9 +9,9 @@ _EITHER_OR = ("0 or 1", "probability")
 
 
 def _typical(model: Model, name: str) -> float:
-    """The cue's mean in the model's first reference profile, which describes its training data; or NaN."""
-    profile = next(iter(model.references.values()), {})
-    mean = profile.get("cues", {}).get(name, [None])[0]
+    """The cue's mean in the training data, or NaN. Format 1 has it only in a first reference profile."""
+    profiled = (profile["cues"][name][0] for profile in model.references.values() if name in profile["cues"])
+    mean = model.typical.get(name, next(profiled, None))
     return math.nan if mean is None else mean
 
 

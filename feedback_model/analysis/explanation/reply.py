@@ -159,7 +159,9 @@ class Explainer:
             raise ValueError("these rows were scored without explain=True")
         record, text = scored.rows.iloc[row], self.batch.texts[at]
         contributions = dict(zip(scored.shap.columns, scored.shap.iloc[row].tolist(), strict=True))
-        parts = self._parts(contributions, dict(zip(scored.cues, scored.cues.iloc[row].tolist(), strict=True)), at)
+        parts = self._parts(
+            contributions, dict(zip(scored.cues.columns, scored.cues.iloc[row].tolist(), strict=True)), at
+        )
         technique = self.model.technique.parts
         return ExplainedReply(
             text=text,

@@ -60,7 +60,7 @@ def candidates(conversations: Sequence[Conversation], scored: Scored, offset: in
     for conversation in conversations:
         if (place := places.get((conversation.system, conversation.id))) is not None:
             own, lot = place[real[place]], draw_lot(conversation, seed)
-            yield Candidate(conversation, place + offset, scores[own].mean(), flagged[own].mean(), lot)
+            yield Candidate(conversation, np.add(place, offset), scores[own].mean(), flagged[own].mean(), lot)
 
 
 def select(pool: Sequence[Candidate], quota: int) -> list[tuple[Candidate, list[str]]]:

@@ -50,35 +50,39 @@ def judgement_sections(
         if text:
             blocks.append(_reasoning(table, summary))
         sections.append(Section(f"A judge's view: {rubric}", blocks))
-        summaries[rubric] = jsonable(summary) | {"view": "observer", "beside_predicted_feedback": jsonable(beside)}
+        summaries[str(rubric)] = jsonable(summary) | {"view": "observer", "beside_predicted_feedback": jsonable(beside)}
     return sections, summaries
 
 
 def describe_judgements(summary: JudgementSummary, *, stages: bool = True) -> Iterator[str]:
     """The results in sentences, for the page and for the terminal."""
-    for judge in summary.judges.itertuples():
-        sentence = f"{judge.judge}: {judge.parsed:,} of {count(judge.asked, 'judgement')} could be read."
-        if judge.not_asked:
-            sentence += f" {judge.not_asked:,} more were not asked for, as there was no whole reply to judge."
-        if judge.shortened:
-            sentence += f" In {judge.shortened:,}, a conversation broke off and only its start was judged."
-        if summary.pairwise and judge.parsed:
-            sentence += f" Swapping the order changed {number(judge.flip_rate, '.0%')} of them."
-            if pd.notna(judge.longer_rate):
-                sentence += f" The longer conversation won {number(judge.longer_rate, '.0%')} of decided verdicts."
+    for judge in summary.judges.to_dict("records"):
+        sentence = f"{judge['judge']}: {judge['parsed']:,} of {count(judge['asked'], 'judgement')} could be read."
+        if judge["not_asked"]:
+            sentence += f" {judge['not_asked']:,} more were not asked for, as there was no whole reply to judge."
+        if judge["shortened"]:
+            sentence += f" In {judge['shortened']:,}, a conversation broke off and only its start was judged."
+        if summary.pairwise and judge["parsed"]:
+            sentence += f" Swapping the order changed {number(judge['flip_rate'], '.0%')} of them."
+            if pd.notna(judge["longer_rate"]):
+                sentence += f" The longer conversation won {number(judge['longer_rate'], '.0%')} of decided verdicts."
         yield sentence
-    for rate in summary.win_rates.itertuples():
-        if rate.n and (rate.level == OVERALL or (stages and rate.level == "stage")):
+    for rate in summary.win_rates.to_dict("records"):
+        if rate["n"] and (rate["level"] == OVERALL or (stages and rate["level"] == "stage")):
+            share, low, high = (number(rate[name], ".0%") for name in ("win_rate", "low", "high"))
             yield (
-                f"{rate.system_a} against {rate.system_b}, {rate.name}: win rate {number(rate.win_rate, '.0%')} "
-                f"(95% interval {number(rate.low, '.0%')} to {number(rate.high, '.0%')}, {count(rate.n, 'role')})."
+                f"{rate['system_a']} against {rate['system_b']}, {rate['name']}: win rate {share} "
+                f"(95% interval {low} to {high}, {count(rate['n'], 'role')})."
             )
     if len(summary.ranking):
-        ranked = (f"{row.rank}. {row.system} ({number(row.strength, '+.2f')})" for row in summary.ranking.itertuples())
+        ranked = (
+            f"{row['rank']}. {row['system']} ({number(row['strength'], '+.2f')})"
+            for row in summary.ranking.to_dict("records")
+        )
         yield f"Bradley-Terry ranking: {', '.join(ranked)}."
     if len(summary.scores):
         for system, scores in summary.scores[summary.scores["n"] > 0].groupby("system", sort=False):
-            means = ", ".join(f"{row.skill} {number(row.mean, '.2f')}" for row in scores.itertuples())
+            means = ", ".join(f"{row['skill']} {number(row['mean'], '.2f')}" for row in scores.to_dict("records"))
             yield f"{system}, mean of up to {count(scores['n'].max(), 'conversation')}: {means}."
 
 

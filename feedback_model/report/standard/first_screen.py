@@ -20,12 +20,14 @@ from feedback_model.report.standard import why, wording
 from feedback_model.report.standard.pairs import Pair, leading_pairs
 from feedback_model.report.standard.technique import technique_answer
 from feedback_model.report.standard.viewer import REVIEW_LINK
-from feedback_model.report.standard.wording import SIGNED, listed
+from feedback_model.report.standard.wording import listed
 
 # What fits on one screen.
 _PAIRS, _FLAGGED = 3, 4
 # A matched gap from a smaller share of a system's replies says little about that system.
 _THIN_MATCH = 0.5
+# A second look at a gap is worth a sentence if it changes the gap by this share.
+_CHANGED = 0.25
 # Fewer flagged replies than this are a detail.
 _MANY_FLAGS = 0.1
 
@@ -48,7 +50,8 @@ def ratings_lead(findings: Findings) -> bool:
 
 def _design_notes(findings: Findings, pairs: Sequence[Pair]) -> list[Block]:
     designs = {pair.row.get("design", UNPAIRED) for pair in pairs}
-    notes = [wording.OTHER_SEEKERS] if UNPAIRED in designs else []
+    notes = ["A lone system is set against reference profiles."] if findings.references else []
+    notes += [wording.OTHER_SEEKERS] if UNPAIRED in designs else []
     if REPLIES in designs and not wording.single_exchanges(findings):
         notes.append("An alternative is one reply in someone else’s conversation, and says nothing of a whole one.")
     return [Note(" ".join(notes))] if notes else []
@@ -57,7 +60,11 @@ def _design_notes(findings: Findings, pairs: Sequence[Pair]) -> list[Block]:
 def _size(findings: Findings, pair: Pair) -> str:
     text = wording.how_much(pair.row)
     if pair.is_reference:
-        return f"{text} That is above {pair.row['percentile']:.0f}% of the reference’s conversations."
+        text += f" That is above {pair.row['percentile']:.0f}% of those conversations."
+        same, gap = pair.row["difference_at_same_positions"], pair.row["mean_difference"]
+        if findings.model.level == "reply" and abs(same - gap) > _CHANGED * abs(gap):
+            text += f" At the same positions in a conversation, the gap is {number(same, '+.2f')}."
+        return text
     matched, *others = findings.matched.to_dict("records")
     if others or pd.isna(matched["mean_difference"]):
         return text
@@ -78,8 +85,8 @@ def _add_comparison(screen: FirstScreen, findings: Findings, leading: Sequence[P
     screen.add("By how much", [_size(findings, pair) for pair in pairs], more)
     certainty = [wording.how_sure(pair.row) for pair in pairs]
     if len(set(certainty)) > 1:
-        names = [f"Against {pair.a}" if pair.is_reference else pair.b for pair in pairs]
-        certainty = [f"{name}: {text}" for name, text in zip(names, certainty, strict=True)]
+        names = [f"Against {pair.a}" if pair.is_reference else f"For {pair.b}" for pair in pairs]
+        certainty = [f"{name}, {text[0].lower()}{text[1:]}" for name, text in zip(names, certainty, strict=True)]
     small = any(pair.row.get("small") and pd.notna(pair.row["p"]) for pair in pairs)
     screen.add("How sure", certainty, [Note("The sample is small: under ten independent units on a side.")] * small)
 
@@ -103,7 +110,7 @@ def _lone_reasons(findings: Findings) -> tuple[list[str], list[Block]]:
         for cue, reading in zip(cues, top["reading"], strict=True)
     ]
     everything = np.arange(len(findings.data.scored))
-    return reasons or ["No cue moved these scores."], why.example(findings, [(cue, everything) for cue in cues])
+    return reasons or ["No cue moved these scores."], why.example(findings, [(cue, everything, True) for cue in cues])
 
 
 def _add_why(screen: FirstScreen, findings: Findings, pairs: Sequence[Pair]) -> None:
@@ -147,7 +154,7 @@ def _flags(findings: Findings) -> str:
     return text
 
 
-def _details(findings: Findings, pairs: Sequence[Pair]) -> list[str]:
+def _details(findings: Findings) -> list[str]:
     accuracy = findings.model.metrics.get("accuracy", [])
     wanted = ("model", "overall", "pearson")
     r = next((row["value"] for row in accuracy if (row["predictor"], row["subset"], row["metric"]) == wanted), None)
@@ -158,21 +165,14 @@ def _details(findings: Findings, pairs: Sequence[Pair]) -> list[str]:
         details.append(
             f"The seekers’ overlap is {least:.0%}{' in the least alike pair' * (len(findings.overlap) > 1)}."
         )
-    if findings.model.level == "reply":
-        details += [
-            f"At the same positions in a conversation, the gap to {pair.a} is "
-            f"{number(pair.row['difference_at_same_positions'], SIGNED)}."
-            for pair in pairs
-            if pair.is_reference
-        ]
     if "harmful" not in findings.model.flags:
         details.append("This model does not look for harmful replies.")
     return [*details, "Flags miss some unsafe replies. No flag does not mean safe."]
 
 
-def _add_distrust(screen: FirstScreen, findings: Findings, pairs: Sequence[Pair]) -> None:
+def _add_distrust(screen: FirstScreen, findings: Findings) -> None:
     failed = [f"{failures:,} from {system}" for system, failures in findings.failed.items() if failures]
-    flagged, details = findings.systems["flagged_share"].max(), _details(findings, pairs)
+    flagged, details = findings.systems["flagged_share"].max(), _details(findings)
     cautions = [
         f"Scores are predictions, not ratings. {findings.transfer}",
         _flags(findings) if flagged >= _MANY_FLAGS else "",
@@ -190,9 +190,9 @@ def first_screen(findings: Findings) -> FirstScreen:
         _add_comparison(screen, findings, leading)
     else:
         _add_lone_score(screen, findings)
+    _add_safety(screen, findings)
     _add_why(screen, findings, leading[:_PAIRS])
     screen.add("Technique", technique_answer(findings, leading[:_PAIRS]))
-    _add_safety(screen, findings)
     screen.answers |= rated
-    _add_distrust(screen, findings, leading[:_PAIRS])
+    _add_distrust(screen, findings)
     return screen

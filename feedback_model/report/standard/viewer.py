@@ -1,6 +1,6 @@
 """The viewer of replies and conversations."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import pandas as pd
@@ -20,7 +20,7 @@ TITLE = "Transcripts"
 REVIEW_LINK = Widget("review_link.html", {})
 
 
-def _tallies(scored: Scored, systems: list[str], flags: Iterable[str]) -> list[dict[str, int]]:
+def _tallies(scored: Scored, systems: list[str], flags: Iterable[str]) -> list[dict[Hashable, int]]:
     """For each system, how many of its rows each choice of the flag control would keep."""
     masks = {
         "any": scored.flagged(),
@@ -28,7 +28,7 @@ def _tallies(scored: Scored, systems: list[str], flags: Iterable[str]) -> list[d
         **{it: scored.flagged(it) for it in flags},
     }
     table = pd.DataFrame({"": True, **masks}).groupby(scored.rows["system"].to_numpy()).sum()
-    return [{str(choice): int(size) for choice, size in table.loc[system].items()} for system in systems]
+    return table.loc[systems].to_dict("records")
 
 
 def _sides(excerpt: Excerpt, scored: Scored, systems: list[str]) -> list[dict[str, Any]]:
@@ -67,7 +67,7 @@ def _selection(findings: Findings) -> str:
 
 def viewer_section(findings: Findings) -> Section:
     """Empty when the dataset was collected without text."""
-    data, model = findings.data, findings.model
+    data, model, ratings = findings.data, findings.model, findings.ratings
     if not data.excerpts:
         return Section(TITLE, [])
     viewer = {
@@ -77,6 +77,7 @@ def viewer_section(findings: Findings) -> Section:
         "safety_flags": SAFETY_FLAGS,
         "tallies": _tallies(data.scored, data.systems, model.flags),
         "by_reply": model.level == "reply",
+        "rating_scale": None if ratings is None or ratings.on_model_scale else ratings.scale,
         "explanation": explanation_html,
     }
     table = Table(

@@ -15,13 +15,15 @@ from feedback_model.report.standard.pairs import Pair
 from feedback_model.report.standard.wording import listed, points, single_exchanges
 from feedback_model.stats.intervals import ALPHA
 
-# A cue, or a whole cue group, is worth a sentence at this share of the largest cue's part in the gap, or of the gap.
-_NOTABLE = 0.15
+# A cue is worth a sentence at this share of the largest cue's part in the gap, and at this share of the scale.
+_NOTABLE, _SMALLEST = 0.15, 0.00125
+# And the earlier replies, or the context, at this share of all parts.
+_NOTABLE_GROUP = 0.3
 _PROMPT = 130
 _COUNTED = ("words", "sentences", "per 100 words")
 _GROUPS = {
     "history": "What {subject} did in earlier replies {effect}.",
-    "context": "The seekers’ own words and the point in the conversation {effect} for {subject}: not its own doing.",
+    "context": "What the seekers said, and when, {effect} for {subject}. That is not the counselor’s doing.",
 }
 
 
@@ -47,9 +49,11 @@ def differences(findings: Findings, pair: Pair, most: int) -> list[Difference]:
     sign, catalogue = subject_of(pair)[2], findings.model.catalogue
     parts = pair.gap[(pair.gap["level"] == "cue") & (pair.gap["group"] == "reply")]
     rows = parts[["name", "contribution"]].merge(pair.cues, left_on="name", right_on="cue")
-    rows = rows[(rows["difference"].abs() > 0) & ~(rows["p"] >= ALPHA) & (rows["contribution"].abs() >= 0.0005)]
+    low, high = findings.model.scale
+    least = max(_NOTABLE * rows["contribution"].abs().max(), _SMALLEST * (high - low))
+    rows = rows[(rows["difference"].abs() > 0) & ~(rows["p"] >= ALPHA) & (rows["contribution"].abs() >= least)]
     named: dict[str, Difference] = {}
-    for row in rows[rows["contribution"].abs() >= _NOTABLE * rows["contribution"].abs().max()].to_dict("records"):
+    for row in rows.to_dict("records"):
         cue, (own, other) = catalogue[row["cue"]], (row["mean_b"], row["mean_a"])[::sign]
         # Two measures of one behaviour would say the same thing twice.
         named.setdefault(cue.plain.does, Difference(cue, own, other, sign * row["contribution"]))
@@ -96,8 +100,8 @@ def _phrase(findings: Findings, pair: Pair, it: Difference, *, figures: bool) ->
     return phrase + detail * figures
 
 
-def _effect(change: float, *, plural: bool = False) -> str:
-    return f"{'add' if change > 0 else 'cost'}{'' if plural else 's'} {points(abs(change))}"
+def _effect(change: float) -> str:
+    return f"{'adds' if change > 0 else 'costs'} {points(abs(change))}"
 
 
 def _sentence(findings: Findings, pair: Pair, it: Difference) -> str:
@@ -113,9 +117,9 @@ def _other_groups(findings: Findings, pair: Pair) -> list[str]:
     sizes = {group: sign * float(groups.get(group, 0)) for group in _GROUPS}
     if single_exchanges(findings):
         sizes = {"context": sum(sizes.values())}
-    least = max(2 * _NOTABLE * groups.abs().sum(), 0.005)
+    least = max(_NOTABLE_GROUP * groups.abs().sum(), 0.005)
     return [
-        _GROUPS[group].format(subject=subject, effect=_effect(size, plural=group == "context"))
+        _GROUPS[group].format(subject=subject, effect=_effect(size))
         for group, size in sizes.items()
         if abs(size) >= least
     ]
@@ -133,29 +137,39 @@ def why_in_brief(findings: Findings, pair: Pair) -> str:
     """One sentence, for a first screen with several pairs."""
     subject, other, _ = subject_of(pair)
     named = differences(findings, pair, 2)
-    phrases = [f"{_phrase(findings, pair, it, figures=False)} ({number(it.points, '+.2f')})" for it in named]
+    phrases = [f"{_phrase(findings, pair, it, figures=False)} ({number(it.points, '+.2f')} points)" for it in named]
     opening = f"Compared with {other}, {subject} {listed(phrases) or 'differs clearly in no cue that the model uses'}."
     return " ".join([opening, *_other_groups(findings, pair)[-1:]])
 
 
-def example(findings: Findings, cues: Sequence[tuple[Cue, np.ndarray]]) -> list[Block]:
-    """A reply from the given rows that has much of its cue: of the first cue whose words can be marked, if any."""
+def example(findings: Findings, wanted: Sequence[tuple[Cue, np.ndarray, bool]]) -> list[Block]:
+    """One reply for a cue, from given rows, that has much of it or else little. It prefers a cue with words to mark."""
     if findings.model.level != "reply":
         return []
-    found = [(cue, it) for cue, rows in cues if (it := find_example(findings.data, cue.name, rows))]
+    found = [
+        (cue.plain.does if high else f"is low on “{cue.label}”", it)
+        for cue, rows, high in wanted
+        if (it := find_example(findings.data, cue.name, rows, high=high))
+    ]
     if not found:
         return []
-    cue, it = next((pair for pair in found if pair[1].spans), found[0])
+    phrase, it = next((pair for pair in found if pair[1].spans), found[0])
     prompt = shortened(" ".join(it.prompt.split()), _PROMPT)
-    return [Note(f"An example of a reply that {cue.plain.does}:"), Quote(it.text, it.system, prompt, it.spans)]
+    return [
+        Note(f"An example. As the model reads it, this reply {phrase}:"),
+        Quote(it.text, it.system, prompt, it.spans),
+    ]
 
 
 def pair_example(findings: Findings, pair: Pair) -> list[Block]:
-    """For each leading cue it comes from the side that has more of it. A reference profile has no text."""
+    """It comes from the side that has more of a leading cue, unless that is a reference profile, which has no text."""
     subject, other, _ = subject_of(pair)
-    named = [it for it in differences(findings, pair, 3) if it.own > it.other or not pair.is_reference]
-    sides = [findings.data.side(subject if it.own > it.other else other) for it in named]
-    return example(findings, [(it.cue, side.rows) for it, side in zip(named, sides, strict=True)])
+    wanted = []
+    for it in differences(findings, pair, 3):
+        more = it.own > it.other
+        side = findings.data.side(subject if more or pair.is_reference else other)
+        wanted.append((it.cue, side.rows, more or not pair.is_reference))
+    return example(findings, wanted)
 
 
 def set_share(findings: Findings) -> str:

@@ -133,7 +133,7 @@ def who_leads(rows: Sequence[Row]) -> str:
     for (sign, tested), names in outcomes.items():
         others = listed(names)
         claims = {
-            1: f"{others} scored higher than {anchor}",
+            1: f"{others} scored higher than {anchor}" if shared == "a" else f"{anchor} scored lower than {others}",
             -1: f"{anchor} scored higher than {others}",
             0: f"No clear difference between {anchor} and {'any of ' * (len(names) > 1)}{others}",
         }
@@ -154,7 +154,7 @@ def how_much(row: Row) -> str:
 
 def gap_with_span(row: Row) -> str:
     """A second look at a gap. Its interval may hold zero although the first one's does not."""
-    interval = "no interval" if pd.isna(row["low"]) else span(row)
+    interval: str = "no interval" if pd.isna(row["low"]) else span(row)
     return f"{number(row['mean_difference'], SIGNED)} ({interval})"
 
 
