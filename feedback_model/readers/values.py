@@ -148,11 +148,11 @@ def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def shared_and_bulky(metadata: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """A conversation's flattened metadata, split into what can stand on every row and what is too large for that."""
-    sizes = Counter(name.partition(".")[0] for name in metadata)
+    sizes = Counter(name.partition(".")[0] for name in metadata if "." in name)
     bulky = {
         name: value
         for name, value in metadata.items()
-        if sizes[name.partition(".")[0]] > _BULKY_FIELDS
+        if (sizes and sizes[name.partition(".")[0]] > _BULKY_FIELDS)
         or (isinstance(value, str) and (len(value) > _BULKY_TEXT or value.startswith(('[{"', "[["))))
     }
     return {name: value for name, value in metadata.items() if name not in bulky}, bulky
@@ -165,7 +165,7 @@ def is_free_text(value: object) -> bool:
     text = value.strip()
     words = len(text.split())
     is_sentence = (words >= 5 and text.endswith((".", "?", "!"))) or (len(text) > 15 and "。" in text)
-    return len(text) > 200 or words > 12 or is_sentence or ("\n" in text and len(text) > 30)
+    return len(text) > 200 or words >= 8 or is_sentence or ("\n" in text and len(text) > 20)
 
 
 def well_formed(text: str) -> str:

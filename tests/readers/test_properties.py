@@ -16,6 +16,7 @@ from feedback_model.api.reading import convert
 from feedback_model.conversation import MOVES, Conversation, Message
 from feedback_model.errors import InputError
 from feedback_model.outputs.table_files import write_table
+from feedback_model.readers.values import is_free_text
 from feedback_model.tables import to_table
 from tests.readers import test_delimited, test_records, test_trees, test_webvtt
 from tests.readers.helpers import chat, lines, read, write, zipped
@@ -27,6 +28,7 @@ SEEDED = settings(
 AWKWARD = ["=", "+", "-", "@", "'", '"', ",", ";", "\t", "\r", "\n", " ", "1", "NA", "\ufeff", "\u2028", "é", "User: "]
 TEXTS = st.text(max_size=20) | st.lists(st.sampled_from(AWKWARD), max_size=6).map("".join)
 NAMES = TEXTS.map(str.strip).filter(bool)
+IDS = NAMES.filter(lambda name: not is_free_text(name)) | st.just("007")
 MESSAGES = st.builds(
     Message,
     speaker=st.sampled_from(["seeker", "counselor"]),
@@ -38,9 +40,7 @@ MESSAGES = st.builds(
     ),
 )
 CONVERSATIONS = st.lists(
-    st.builds(
-        Conversation, system=NAMES, id=NAMES | st.just("007"), messages=st.lists(MESSAGES, min_size=1, max_size=4)
-    ),
+    st.builds(Conversation, system=NAMES, id=IDS, messages=st.lists(MESSAGES, min_size=1, max_size=4)),
     min_size=1,
     max_size=3,
     unique_by=lambda conversation: (conversation.system, conversation.id),

@@ -88,3 +88,15 @@ def test_convert_keeps_every_rating(tmp_path, extension):
     wide, out, replies = write(tmp_path, "a.csv", WIDE), tmp_path / f"t.{extension}", tmp_path / f"r.{extension}"
     convert(wide, out, replies_out=replies, options=ReadOptions(columns={"feedback": "ra+ra2,rb+rb2"}))
     assert rated(read(out, replies)[0]) == [("aa", "ra", 1), ("aa", "ra2", 2), ("bb", "rb", 3)]
+
+
+def test_ratings_follow_their_names_unless_the_reply_columns_are_listed(load, caplog):
+    table, feedback = "prompt,gpt_reply,human_reply,r_human,r_gpt\nLow.,Oh.,Why?,1,3\n", {"feedback": "r_human,r_gpt"}
+    assert rated(load("a.csv", table, columns=feedback)[0]) == [("gpt", "", 3), ("human", "", 1)]
+    listed = load("a.csv", table, columns={"reply": "gpt_reply,human_reply", **feedback})
+    assert rated(listed[0]) == [("gpt", "", 1), ("human", "", 3)]
+    assert "suggest another order" in caplog.text
+
+
+def test_a_row_of_totals_is_no_rated_reply(load):
+    assert len(load("a.csv", "id,prompt,reply,rating\n1,Low.,Why?,2\nTotal,,,2\n")) == 1

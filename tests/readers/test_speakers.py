@@ -35,7 +35,7 @@ def test_a_label_that_matches_nobody_is_reported(load, caplog):
 
 
 @pytest.mark.parametrize("form", [*FORMS, "{}:\n{}\n\n", "[00:01] {}: {}\n"])
-@pytest.mark.parametrize("third", ["Mother", "Sam McKay", "Speaker 3", "Dr. van Dam", "+44 7700 900123"])
+@pytest.mark.parametrize("third", ["Mother", "Sam McKay", "Will Day", "Speaker 3", "Dr. van Dam", "+44 7700 900123"])
 def test_a_third_speaker_is_asked_about_and_can_be_left_out(load, form, third):
     typed = form.format("Client", SAID[0]) + form.format(third, "She never does.") + form.format("Helper", SAID[1])
     with pytest.raises(InputError, match="Leave a third speaker out") as caught:
@@ -110,3 +110,34 @@ def test_a_footer_is_not_speech(load, footer):
 def test_speech_that_resembles_a_footer_stays(load):
     said = "It was awful.\nThen she left the meeting.\nEnd of story."
     assert texts(load("t.txt", f"Client: {said}\nHelper:\nSam left the meeting")[0]) == [said, "Sam left the meeting"]
+
+
+def test_one_counselor_and_many_clients(load):
+    table = "id,speaker,text\n1,Ann,a\n1,Lee,b\n2,Lee,c\n2,Bo,d\n"
+    with pytest.raises(InputError, match="pass --counselor Lee --alternate seeker"):
+        load("a.csv", table)
+    with pytest.raises(InputError, match=r"'Bo'.*Name each with --seeker"):
+        load("a.csv", table, counselor=["Lee"], seeker=["Ann"])
+    found = load("a.csv", table, counselor=["Lee"], alternate="seeker")
+    assert turns(found[1]) == [("counselor", "c"), ("seeker", "d")]
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [["usr", SAID[0]], ["sys", SAID[1]]],
+        [
+            {"start": 0, "end": 1, "text": SAID[0], "words": [{"speaker": "client"}]},
+            {"start": 1, "end": 2, "text": "Mm.", "words": []},
+            {"start": 2, "end": 3, "text": SAID[1], "words": [], "speaker": "helper"},
+        ],
+        [
+            {"type": "message", "role": "user", "content": SAID[0]},
+            {"type": "function_call", "call_id": "c", "name": "search"},
+            {"type": "function_call_output", "call_id": "c", "output": "x"},
+            {"type": "message", "role": "assistant", "content": SAID[1]},
+        ],
+    ],
+)
+def test_a_bare_list_of_pairs_segments_or_items_is_one_conversation(load, records):
+    assert [turns(conversation) for conversation in load("a.json", records)] == [PAIR]

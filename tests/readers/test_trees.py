@@ -124,3 +124,9 @@ def test_claudes_zip_without_thinking_tools_and_account_files(tmp_path):
     export[0]["chat_messages"][1]["content"] = blocks
     members = {"conversations.json": export, "users.json": [{"uuid": "u", "full_name": "Ann"}]}
     assert [texts(each) for each in read(zipped(tmp_path / "a.zip", members))] == [["a", "b"]]
+
+
+def test_a_branch_with_a_missing_link_is_refused(load):
+    broken = ("human", "a", "root"), ("assistant", "b", "a"), ("assistant", "c", "a"), ("human", "d", "lost")
+    with pytest.raises(InputError, match="the message 'lost' is missing"):
+        load("a.json", claude(*broken))

@@ -1,4 +1,4 @@
-"""HTML, as web forms, forums and help desks store a message. A message that only speaks of a tag is not HTML."""
+"""HTML, as web forms, forums and help desks store a message, and the colours of a terminal."""
 
 import html
 import re
@@ -24,13 +24,19 @@ _TAG = re.compile(
     r"|<!--[^<>]*-->|<!doctype html[^<>]*+>",
     re.IGNORECASE,
 )
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _CODE = re.compile(r"(```[^`]*+```|`[^`\n]*+`)")
 # Forums often escape twice. An entity needs its semicolon here, so that "?a=1&copy=2" stays.
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,30};)")
 
 
+def without_colours(text: str) -> str:
+    """A log copied from a terminal often has its labels in colour."""
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
 def without_html(text: str) -> str:
-    """The text that a browser would show, with a line for each paragraph.
+    """The text that a browser would show, with a line for each paragraph. A message that speaks of a tag stays.
 
     >>> without_html("<p>You aren&#39;t <b>alone</b>.</p>"), without_html("I <3 you, and a < b. What is <b>?")
     ("You aren't alone.", 'I <3 you, and a < b. What is <b>?')

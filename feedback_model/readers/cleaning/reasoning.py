@@ -23,6 +23,8 @@ _OPENING = re.compile("|".join(f"({re.escape(opening)})" for opening, _ in _BLOC
 _CLOSING = [re.compile(re.escape(closing), re.IGNORECASE) for _, closing in _BLOCKS]
 # A chat template may have written the opening tag itself, and a server may have dropped Harmony's tokens.
 _LONE_CLOSING = re.compile(r"</(?:seed:)?(?:think|thinking|thought)>|◁/think▷|\[/THINK\]|assistantfinal", re.IGNORECASE)
+# What a chatbot's page shows in place of the reasoning, and a copy of the page brings along.
+_TOOK = re.compile(r"Thought for (?:\d[\dms ]{0,10}|a (?:few|couple of) )(?:seconds?)?\s*\n\s*")
 _ANSWER_START = re.compile(
     r"\A(?:(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>|<\|(?:begin_of_solution|START_RESPONSE)\|>)"
 )
@@ -38,6 +40,8 @@ def split_reasoning(text: str) -> tuple[str, str]:
     >>> split_reasoning("Some models write <think> and </think> around it.")[1]
     ''
     """
+    if took := _TOOK.match(text):
+        return text[took.end() :], ""
     if not any(map(text.__contains__, _SIGNS)):
         return text, ""
     said: list[str] = []

@@ -5,16 +5,14 @@ from collections.abc import Callable
 
 from feedback_model.conversation import COUNSELOR
 from feedback_model.readers.cleaning.citations import without_citations
-from feedback_model.readers.cleaning.markup import without_html
+from feedback_model.readers.cleaning.markup import without_colours, without_html
 from feedback_model.readers.cleaning.reasoning import split_reasoning
 from feedback_model.readers.reading import Reading
 
 # A column of metadata that marks a message as it should stay, so that a table of ours reads back unchanged.
 VERBATIM = "text_is_verbatim"
 
-# Nearly all messages have none of these signs, and are spared the rest.
-_SIGNS = re.compile(r"[<&\[【◁\ue200-\ue206]")
-_WORDS = ("_comma_", "citeturn", "assistantfinal", "done thinking.")
+_RARE_SIGNS = re.compile(r"[【◁\ue200-\ue206]")
 
 
 def _answer(text: str) -> str:
@@ -34,6 +32,7 @@ def _with_commas(text: str) -> str:
 def _steps(role: str) -> dict[str, Callable[[str], str]]:
     return {
         "a model's reasoning or control tokens, left out": _answer if role == COUNSELOR else _answer_if_any,
+        "a terminal's colour codes, left out": without_colours,
         "citation markers, left out": without_citations if role == COUNSELOR else str,
         "HTML tags or entities, read as the text that they show": without_html,
         "_comma_, read as a comma": _with_commas,
@@ -41,7 +40,12 @@ def _steps(role: str) -> dict[str, Callable[[str], str]]:
 
 
 def may_need_cleaning(text: str) -> bool:
-    return bool(_SIGNS.search(text)) or any(map(text.__contains__, _WORDS))
+    """Nearly all messages have none of these signs, and are spared the rest."""
+    if "<" in text or "&" in text or "[" in text or "_comma_" in text:
+        return True
+    if "citeturn" in text or "assistantfinal" in text or "done thinking." in text or text.startswith("Thought for"):
+        return True
+    return not text.isascii() and bool(_RARE_SIGNS.search(text))
 
 
 def spoken(text: str, role: str, place: str, reading: Reading) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from feedback_model.readers.reading import Reading
-from feedback_model.readers.values import as_text
+from feedback_model.readers.values import as_text, shown
 
 # Claude, LibreChat, Open WebUI and Dify. A forum's `parent_id` is not here: its branches are all really said.
 _PARENTS = ("parent_message_uuid", "parentMessageId", "parentId", "parent_message_id")
@@ -29,5 +29,8 @@ def kept_branch(messages: list[Any], record: dict[str, Any], place: str, reading
     while key in by_id:
         branch.append(by_id.pop(key))
         key = as_text(branch[-1].get(parent))
+    if key and key != parents[0]:
+        reading.invalid(f"the message {shown(key)} is missing", place, "Export the data again.")
+        return []
     reading.note("conversations whose abandoned branches were left out", place)
     return branch[::-1]

@@ -69,7 +69,7 @@ def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[
             fix = 'Write it as {"role": "user", "content": "..."}.'
             reading.invalid(f"{shown(message)} is not a message", f"{place}, message {number}", fix)
             continue
-        if _is_an_item(message, reading):
+        if ("type" in message or "channel" in message) and _is_an_item(message, reading):
             reading.note(
                 "items that are no messages, such as reasoning or tool calls, left out", f"{place}, message {number}"
             )

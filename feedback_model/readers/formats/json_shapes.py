@@ -5,16 +5,17 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from feedback_model.readers.formats.chat import message_list
+from feedback_model.readers.formats.chat import is_pair, message_list
 from feedback_model.readers.formats.records import kind_of
 from feedback_model.readers.formats.typed import numbered, roles_among, survey
+from feedback_model.readers.formats.whisperx import is_segment
 from feedback_model.readers.io import limits
 from feedback_model.readers.io.grid import Grid, Rows, distinct
 from feedback_model.readers.io.json_stream import is_json_lines, json_records, looks_like_json, opening, parse_json
 from feedback_model.readers.io.source import Source
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.tables.columns import find, find_id, known_names
-from feedback_model.readers.values import is_blank, listing, names, plain, shown
+from feedback_model.readers.values import as_text, is_blank, listing, names, plain, shown
 
 _WRAPPERS = names("data, records, rows, results, examples, train, sheet1")
 
@@ -51,6 +52,10 @@ def unwrapped(source: Source, reading: Reading) -> Iterator[tuple[int, Any]]:
     first = list(islice(records, 2))
     if len(first) == 1 and isinstance(first[0][1], dict) and opening(source).startswith("{"):
         records = ((first[0][0], record) for record in _contents(first[0][1], reading))
+    elif first and is_segment(first[0][1]):
+        records = iter([(first[0][0], {"segments": [record for _, record in chain(first, records)]})])
+    elif first and is_pair(first[0][1]) and reading.roles.of(as_text(first[0][1][0])):
+        records = iter([(first[0][0], [record for _, record in chain(first, records)])])
     else:
         records = chain(first, records)
     for line, record in records:

@@ -28,6 +28,8 @@ PLAIN, LISTED, BARE = STYLES = range(3)
 _ONLY_A_TIME = re.compile(rf"\s*+({_STAMP})\s*+")
 # Labels are looked for this far into a line, which keeps the time linear.
 REACH = 160
+_LONGEST_BARE = 80
+_APART = re.compile(r"[\t\]>]| [-–—] ")
 
 # Words of headings and of sentences, which no name has.
 _COMMON_WORDS = (
@@ -72,17 +74,27 @@ def has_colon(line: str) -> bool:
 
 def styles_for(line: str) -> Sequence[int]:
     """Those in which this line could have a label."""
-    return STYLES if ":" in line or "：" in line else (BARE,) if line else ()
+    if ":" in line or "：" in line:
+        return STYLES
+    # Without a colon, a label is the whole of a short line, or something sets it apart.
+    is_short = 0 < len(line) <= _LONGEST_BARE
+    return (BARE,) if is_short or _APART.search(line, 0, REACH) else ()
 
 
 def label_of(line: str, roles: Roles, style: int = PLAIN) -> Label | None:
-    start = line[:REACH]
-    found = _patterns(roles.labels)[style].match(start) if style == BARE or has_colon(start) else None
+    label = _label(line[:REACH], roles.labels, style)
+    return None if label and roles.is_ruled_out(label.name) else label
+
+
+# A text is gone through several times.
+@lru_cache(maxsize=4096)
+def _label(start: str, named: tuple[str, ...], style: int) -> Label | None:
+    found = _patterns(named)[style].match(start) if style == BARE or has_colon(start) else None
     if not found:
         return None
     group = "named" if found["named"] else "label"
     name = found[group].strip()
-    if (group == "label" and len(name.split()) > 6) or roles.is_ruled_out(name):
+    if group == "label" and len(name.split()) > 6:
         return None
     time = found["before"] or found["after"] or (None if style == BARE else found["inside"])
     return Label(name, time, found.end(), start[max(found.end("before"), 0) : found.start(group)].strip())
@@ -99,6 +111,8 @@ def looks_like_a_name(label: str) -> bool:
     words = label.partition("(")[0].casefold().replace("’", "'").replace(",", " ").split()
     # "A" and "I" may be initials, as in "Speaker A".
     telling = words[:-1] if words and len(words[-1]) == 1 else words
+    # Any word may be a surname, as in "Will Day".
+    telling = telling[:1] if label.istitle() else telling
     is_dated = any(len(word) == 4 and word.isdecimal() for word in words)
     return 0 < len(words) <= 5 and not is_dated and _NO_NAMES.isdisjoint(telling)
 

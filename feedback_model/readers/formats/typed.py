@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 from feedback_model.conversation import COUNSELOR, SEEKER
 from feedback_model.readers.cleaning.app_text import is_app_line
+from feedback_model.readers.cleaning.markup import without_colours
 from feedback_model.readers.formats.labels import (
     BARE,
     REACH,
@@ -24,7 +25,6 @@ from feedback_model.readers.values import shown
 
 Lines = Iterable[tuple[int, str]]
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _RULE = re.compile(r"\s*+[-=_*]{3,}+")
 
 
@@ -58,11 +58,6 @@ def roles_among(labels: Iterable[str], reading: Reading) -> set[str | None]:
 
 def numbered(text: str) -> Lines:
     return enumerate(re.split(r"\r\n|\r|\n", text), 1)
-
-
-def without_colours(line: str) -> str:
-    """A log copied from a terminal often has its labels in colour."""
-    return _COLOUR.sub("", line) if "\x1b" in line else line
 
 
 class Turn:
@@ -105,18 +100,20 @@ def typed_rows(lines: Callable[[], Lines], unit: str, reading: Reading) -> list[
     time = None
     for number, line in lines():
         line, place = without_colours(line).rstrip().rstrip("\x1a"), f"{unit} {number}"
-        label = label_of(line, reading.roles, style) if line else None
+        label = label_of(line, reading.roles, style) if style in styles_for(line) else None
         if label and (label.name in strangers or speaks(label.name, reading)):
             turns.append(Turn(number, label.name, label.time or time))
             turns[-1].add(line[label.end :].strip())
             time = None
+        elif turns and not line:
+            turns[-1].add(line)
         elif (stamp := only_a_time(line)) and _is_timestamp(stamp, turns):
             time = stamp
             reading.note("lines that hold only a time, read as timestamps", place)
         elif not turns:
             if line.strip():
                 reading.note("lines before the first speaker, left out", f"{place}, {shown(line)}")
-        elif line and turns[-1].size and not reading.options.raw_text and is_app_line(line):
+        elif turns[-1].size and not reading.options.raw_text and is_app_line(line):
             reading.note("footers and an app's notices, left out (--raw-text keeps them)", f"{place}, {shown(line)}")
         else:
             turns[-1].add(line)

@@ -98,7 +98,8 @@ def _names(text: str, reading: Reading, *, settled: bool) -> list[tuple[str, str
     parts: list[tuple[str, list[str]]] = []
     for line in map(_cleaned, text.split("\n")):
         found = _name(line, reading)
-        if found and (reading.roles.of(found[0]) or looks_like_a_name(found[0]) or not (parts or settled)):
+        is_name = found and (looks_like_a_name(found[0]) or (not parts and " " in found[0] and found[0].istitle()))
+        if found and (reading.roles.of(found[0]) or is_name or not (parts or settled)):
             parts.append((found[0], [found[1]]))
         elif parts:
             parts[-1][1].append(line)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from feedback_model.readers.cleaning.app_text import without_placeholders
+from feedback_model.readers.cleaning.markup import without_colours
 from feedback_model.readers.formats.labels import label_of
 from feedback_model.readers.formats.typed import Turn, numbered
 from feedback_model.readers.io.source import Source
@@ -52,7 +53,7 @@ def read_whatsapp(source: Source, reading: Reading) -> Iterator[Draft]:
     turns: list[Turn] = []
     turn = None
     for number, line in enumerate(source.lines(), 1):
-        line = line.rstrip().rstrip("\x1a")
+        line = without_colours(line).rstrip().rstrip("\x1a")
         start = _START.match(line)
         if start and (sent := _sender(line[start.end() :], reading)):
             turn = Turn(number, sent[0], _DIRECTION.sub("", start["ios"] or start["android"]))

@@ -9,6 +9,8 @@ from feedback_model.readers.values import as_text, shown
 
 # The same speech again, word by word or as one text.
 _REPEATS = ("segments", "word_segments", "words", "text")
+_NEEDED = frozenset({"start", "end", "text", "words"})
+_FIELDS = _NEEDED | {"speaker", "chars", "avg_logprob"}
 
 
 def is_whisperx(record: dict[str, Any]) -> bool:
@@ -16,6 +18,11 @@ def is_whisperx(record: dict[str, Any]) -> bool:
     return isinstance(segments, list) and any(
         isinstance(s, dict) and {"start", "text"} <= s.keys() for s in segments[:1]
     )
+
+
+def is_segment(record: Any) -> bool:
+    """Whether a record is a segment and no more, as where only the list of them was saved."""
+    return isinstance(record, dict) and _NEEDED <= record.keys() <= _FIELDS
 
 
 def read_whisperx(record: dict[str, Any], place: str, reading: Reading) -> Draft | None:

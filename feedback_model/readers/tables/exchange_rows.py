@@ -97,7 +97,7 @@ class _Exchanges:
         systems = [_system(name) for name in replies]
         self._systems = systems if len(set(systems)) == len(systems) else replies
         self.system = self._systems[0] if len(replies) > 1 and plain(replies[0]) not in USUAL["reply"] else ""
-        self.ratings = RatingColumns(grid.header, reading, len(replies))
+        self.ratings = RatingColumns(grid.header, reading, self._systems)
         own = {f"reply {index + 1}" if len(replies) > 1 else "reply": name for index, name in enumerate(replies)}
         self.layout = _layout(grid, {"seeker": self._seeker, **own, **self.ratings.own}, reading)
         self._texts_of = self.layout.getter("seeker", *own)
@@ -120,6 +120,9 @@ class _Exchanges:
             for name, text in zip((self._seeker, *self._replies), texts, strict=True):
                 if is_blank(text):
                     self._reading.note(f"rows with nothing under {shown(name)}", place)
+            if not rows and all(map(is_blank, texts)):
+                # A row of totals has ratings, but nothing that they could fall on.
+                continue
             ratings = self.ratings.of(copies)
             offers = [
                 Offer(self._systems[index], text, self.ratings.of(copies, index))

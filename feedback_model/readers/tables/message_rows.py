@@ -17,6 +17,8 @@ def read_message_rows(grid: Grid, reading: Reading) -> Iterator[Draft]:
     ratings = RatingColumns(grid.header, reading)
     layout = Layout(grid, reading, {"speaker": speaker, "text": text, **ratings.own}, plain_id=_id_repeats(grid))
     layout.announce(reading)
+    if reading.options.separate_rows:
+        reading.note("tables with a row per message, to which --separate-rows does not apply")
     cells_of = layout.getter("speaker", "text")
     from_an_api = text == "content" and not grid.kind.startswith(("CSV", "TSV", "xlsx"))
     order = next(iter(order_columns(grid.header, reading)), None)

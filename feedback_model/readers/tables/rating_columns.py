@@ -21,12 +21,13 @@ _RATERS = names("annotator id, annotator, rater id, rater, coder id, coder")
 
 
 class RatingColumns:
-    """The ratings of a table with this many columns of replies. `own` are the columns that are no metadata."""
+    """The ratings of a table with a reply column for each of `systems`. The columns in `own` are no metadata."""
 
-    def __init__(self, header: list[str], reading: Reading, replies: int = 1) -> None:
+    def __init__(self, header: list[str], reading: Reading, systems: Sequence[str] = ("",)) -> None:
         self._header = header
-        self._by_reply = _by_reply(header, reading, replies)
+        self._by_reply = _by_reply(header, reading, len(systems))
         columns = [name for group in self._by_reply for name in group]
+        self._by_reply = _matched_by_name(self._by_reply, systems, reading)
         self._raters = _raters(header, reading, len(columns))
         self._rater_of = dict(zip(columns, self._raters * len(columns), strict=False))
         self.own = {f"feedback {index}" if len(columns) > 1 else "feedback": n for index, n in enumerate(columns, 1)}
@@ -108,6 +109,19 @@ def _by_reply(header: list[str], reading: Reading, replies: int) -> list[list[st
         raise reading.error(problem, "header", fix)
     groups = [_all_named(part, "feedback", header, reading) for part in parts]
     return groups + [[]] * (replies - len(groups))
+
+
+def _matched_by_name(groups: list[list[str]], systems: Sequence[str], reading: Reading) -> list[list[str]]:
+    """The user's order holds if they listed the reply columns too. Otherwise the names tell, where they can."""
+    if len(groups) < 2 or not all(groups):
+        return groups
+    longest_first = sorted(systems, key=len, reverse=True)
+    owners = [next((name for name in longest_first if plain(name) in plain(group[0])), None) for group in groups]
+    if set(owners) == set(systems) and owners != list(systems):
+        if "reply" not in reading.options.columns:
+            return [groups[owners.index(system)] for system in systems]
+        reading.note("lists of reply and rating columns whose names suggest another order, taken as given", "header")
+    return groups
 
 
 def _raters(header: list[str], reading: Reading, ratings: int) -> list[str]:

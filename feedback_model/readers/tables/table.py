@@ -37,6 +37,9 @@ class Layout:
         self.names = {ours: theirs for ours, theirs in own.items() if theirs is not None}
         for ours in shared:
             free = [name for name in candidates(ours, grid.header, reading) if name not in self.names.values()]
+            if {"type", "role", "content"} <= set(grid.header):
+                # Among an API's items, this is a tool's call and no phone call.
+                free = [name for name in free if name != "call_id" or ours in reading.mapped]
             if ours == "conversation_id" and plain_id:
                 free += [name for name in grid.header if plain(name) == "id"]
             if ours == "conversation_id" and len(free) > 1:
