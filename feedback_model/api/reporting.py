@@ -14,6 +14,7 @@ from feedback_model.analysis.settings import Settings
 from feedback_model.analysis.sharing import list_kept, without_ids, without_names, without_rare_answers
 from feedback_model.api.appraising import read_appraisals
 from feedback_model.api.judging import read_judgements
+from feedback_model.cues.own import MeasuresSource
 from feedback_model.model.store import ModelSource, load_model
 from feedback_model.notices import notice
 from feedback_model.outputs.folders import check_folder
@@ -53,6 +54,7 @@ def build_report(
     target: str | None = None,
     rater: str | None = None,
     keep_values: str | Sequence[str] = (),
+    measures: MeasuresSource | None = None,
 ) -> tuple[Page, Findings]:
     """Score, analyse and lay out a report without writing it. The findings hold every table as a DataFrame.
 
@@ -68,6 +70,7 @@ def build_report(
     judgements, appraisals: tables from `judge` and `appraise`, to show beside the scores.
     target: a column that rates whole conversations, to analyse in place of the ratings of replies.
     rater: the column that says who rated.
+    measures: a table of your own measures per reply, such as LIWC's output, to join as cues.
     """
     options = options or ReadOptions()
     options = options if rater is None else replace(options, rater=rater)
@@ -84,7 +87,7 @@ def build_report(
         jobs=jobs,
         scheduler=scheduler,
     )
-    loaded = load_model(model, dictionary=dictionary)
+    loaded = load_model(model, dictionary=dictionary, measures=measures)
     # Read before scoring, so that a bad file fails at once.
     observers = {
         name: (read(tables), draw)
@@ -140,12 +143,15 @@ def write_report(
     target: str | None = None,
     rater: str | None = None,
     keep_values: str | Sequence[str] = (),
+    measures: MeasuresSource | None = None,
 ) -> dict[str, Any]:
     """Write `report.html`, `summary.json`, `tables/` and `figures/` into the folder `out`, and return the summary.
 
     The options are `build_report`'s. An earlier report in `out` is replaced whole, or on failure left as it was.
     """
-    check_folder(out, "report", [inputs, replies, dictionary, judgements, appraisals, options and options.metadata])
+    check_folder(
+        out, "report", [inputs, replies, dictionary, measures, judgements, appraisals, options and options.metadata]
+    )
     page, _ = build_report(
         inputs,
         model=model,
@@ -165,6 +171,7 @@ def write_report(
         target=target,
         rater=rater,
         keep_values=keep_values,
+        measures=measures,
     )
     summary = write_page(page, out)
     notice(f"Wrote {os.path.join(out, 'report.html')}, with summary.json, tables and figures beside it.")

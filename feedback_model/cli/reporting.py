@@ -18,6 +18,9 @@ def register(commands: Commands) -> None:
         "--out", required=True, metavar="DIR", help="a folder for report.html, summary.json, tables/ and figures/"
     )
     options.add_model(parser)
+    parser.add_argument(
+        "--measures", metavar="FILE", help="a table of measures per reply, such as LIWC's output, to join as cues"
+    )
     design = parser.add_argument_group("comparing")
     options.add_replies(parser)
     design.add_argument("--pair-by", metavar="COLUMN", help="pair conversations that share this column's value")
@@ -76,5 +79,6 @@ def _report(args: argparse.Namespace) -> None:
         jobs=args.jobs,
         scheduler=args.scheduler,
         target=args.target,
+        measures=args.measures,
         keep_values=args.keep_values,
     )

@@ -9,14 +9,17 @@ import numpy as np
 import pandas as pd
 
 from feedback_model.analysis.dataset import Dataset
+from feedback_model.analysis.ratings.atlas import RATERS
 from feedback_model.report.render.cells import number
 from feedback_model.stats.intervals import ALPHA, holm
 from feedback_model.study.arms import HUMANS, Arms
+from feedback_model.study.atlas import StudyAtlas
 from feedback_model.study.evidence import (
     HIGHER,
     LOWER,
     ArmTest,
     Finding,
+    atlas_findings,
     baseline_leads,
     gap_in,
     rating_slopes,
@@ -38,6 +41,7 @@ class _ArmClaim:
 
 
 _PROXY = "Our skill is only a proxy for this."
+_BUILT_IN = "By their own definitions, EPITOME's ratings reward questions and PAIR's do not."
 _ARM_CLAIMS = {
     "humans_higher": _ArmClaim("Humans score higher than GPT-4o (Cliff's delta 0.087)", score_gap),
     "steadier": _ArmClaim("GPT-4o's scores are steadier", spread_gap),
@@ -79,6 +83,7 @@ def judge_claims(
     arms: Arms,
     metrics: Mapping[str, Any],
     prompting: Sequence[Mapping[str, Any]] = (),
+    atlas: StudyAtlas | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per claim, and a row per finding behind them.
 
@@ -98,6 +103,12 @@ def judge_claims(
         found = judge_findings(findings)
         evidence.append(found.assign(id=id, tested_on=basis))
         claims.append(_claim_row(id, text, basis, found))
+    for id, (text, caveat, by_basis) in ({} if atlas is None or atlas.cells.empty else _atlas_claims(atlas)).items():
+        judged = {basis: judge_findings(findings) for basis, findings in by_basis.items()}
+        evidence += [found.assign(id=id, tested_on=basis) for basis, found in judged.items()]
+        first, *others = judged
+        rest = "; ".join(f"{basis}: {overall(judged[basis]['verdict'])}" for basis in others)
+        claims.append(_claim_row(id, text, first, judged[first], caveat) | {"other_arms": rest})
     claims += _prompt_rows(prompting)
     table = pd.concat(evidence, ignore_index=True)
     leading = ["id", "tested_on"]
@@ -122,6 +133,27 @@ def _other_claims(data: Dataset, metrics: Mapping[str, Any]) -> dict[str, tuple[
         ),
         "xgboost_best": ("XGBoost beats ridge, forest and SVR", "the model's held-out folds", baseline_leads(metrics)),
     }
+
+
+def _atlas_claims(atlas: StudyAtlas) -> dict[str, tuple[str, str, dict[str, Iterable[Finding]]]]:
+    """The claims about cues, beyond ESConv. The first basis of each decides it.
+
+    The paper's ratings are the recipients'. A lone exchange is the opening of a conversation, so it is exploration.
+    """
+    cells, pooled, single = atlas.cells, atlas.pooled, atlas.corpora[atlas.corpora["single_exchanges"]]
+    harmful = {"negation": "negation", "pronoun_he_she": "he/she"}
+    by_raters: dict[str, Iterable[Finding]] = {
+        f"{raters}, pooled": atlas_findings(pooled[pooled["raters"] == raters], harmful, LOWER) for raters in RATERS
+    }
+    claims = {"negation_and_he_she_hurt_in_atlas": ("Negation and he/she words hurt, across corpora", "", by_raters)}
+    if len(single):
+        questions = chain.from_iterable(
+            atlas_findings(cells[cells["title"] == title], {"question_rate": f"question rate in {title}"}, HIGHER)
+            for title in single["title"]
+        )
+        text = "Questions help at the opening, across corpora"
+        claims["questions_help_in_atlas"] = (text, _BUILT_IN, {"the corpora of single exchanges": questions})
+    return claims
 
 
 def judge_findings(findings: Iterable[Finding]) -> pd.DataFrame:

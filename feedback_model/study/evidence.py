@@ -94,6 +94,13 @@ def _model_reading(data: Dataset, cue: str, picked: np.ndarray) -> str:
     return "the model makes no use of it" if np.isnan(direction) else f"Spearman with its SHAP value: {direction:.2f}"
 
 
+def atlas_findings(estimates: pd.DataFrame, cues: Mapping[str, str], expected: int) -> Iterator[Finding]:
+    """From rows of the atlas, pooled or of one corpus, with a row for each of `cues` at most. `cues` names them too."""
+    found = estimates.set_index("cue").reindex(list(cues))
+    for label, figures in zip(cues.values(), found[["effect", "low", "high", "p"]].to_numpy(dtype=float), strict=True):
+        yield Finding(f"SDs of the rating per SD of {label}", expected, *figures)
+
+
 def baseline_leads(metrics: Mapping[str, Any]) -> Iterator[Finding]:
     """The model's held-out Pearson r less each baseline's."""
     leads = {lead["predictor"]: lead for lead in metrics.get("leads") or []}

@@ -7,14 +7,17 @@ import pandas as pd
 
 from feedback_model.analysis.findings import Findings
 from feedback_model.corpora.joins import OUTCOMES
+from feedback_model.report.ratings import wording as rating_wording
+from feedback_model.report.ratings.sections import rating_sections
 from feedback_model.report.render.cells import number
 from feedback_model.report.render.page import Block, Bullets, Caution, Details, Figure, Page, Paragraph, Section, Table
 from feedback_model.report.standard import wording
 from feedback_model.report.standard.assemble import build_page
 from feedback_model.report.standard.pairs import explained_pairs
 from feedback_model.report.standard.why import why
-from feedback_model.study.arms import MIBOT
-from feedback_model.study.figures import PAPER_DELTA, main_figure
+from feedback_model.study.arms import MIBOT, WELIVITA_HUMANS
+from feedback_model.study.atlas_page import atlas_answer, atlas_section
+from feedback_model.study.figures import PAPER_DELTA, main_figure, procedure_figure
 from feedback_model.study.procedure import PAPER, PLACEBO, SAME_MODEL
 from feedback_model.study.results import Study
 
@@ -27,6 +30,7 @@ _CONFOUNDED = (
     "MIBot is about smoking, with other clients and another method than ESConv, and AnnoMI is transcribed speech. "
     "A gap between them is not an effect of GPT-4o alone."
 )
+_PLACEBO_CAPTION = "The paper's procedure, with 95% intervals. The placebo compares the humans with their own text."
 
 Described = Sequence[Mapping[str, str]]
 
@@ -36,17 +40,25 @@ def study_page(
 ) -> Page:
     page = build_page(study.findings, inputs=[*corpora, *replies])
     page.title = "Human counselors and LLMs: the study on public corpora"
-    page.answers, page.asides = _answers(study, sample), {}
-    page.sections[:0] = [
+    page.answers = _answers(study, sample)
+    page.asides = {}
+    rated = rating_sections(study.findings)
+    ordinary = [section for section in page.sections if section.title not in {each.title for each in rated}]
+    whose = "Welivita" if WELIVITA_HUMANS in study.findings.data.systems else "ESConv"
+    page.sections = [
         Section("The main result", _main_blocks(study)),
+        atlas_section(study.atlas),
+        *(Section(f"{whose}: {section.title.lower()}", section.blocks) for section in rated),
         Section("The paper's claims", _claim_blocks(study)),
         Section("The paper's procedure and its placebo", _procedure_blocks(study.procedure)),
         *(experiment.sections if experiment else []),
         Section("The corpora", _corpus_blocks(study, corpora)),
+        *ordinary,
     ]
     tables = {name: getattr(study, name) for name in ("claims", "evidence", "procedure", "joins", "high_quality")}
     page.summary |= tables | {
         "answers": page.answers,
+        "atlas": study.atlas,
         "sample": sample,
         "experiment": experiment.summary if experiment else None,
     }
@@ -68,25 +80,35 @@ def _headline(findings: Findings) -> str:
     )
 
 
-def _gap(row: Mapping[Any, Any], matched: Mapping[Any, Any]) -> str:
-    return (
-        f"{row['b']} less {row['a']}, {'paired' if row['paired'] else 'unpaired'}: "
-        f"{_interval(row, 'mean_difference')}; matched, {number(matched['mean_difference'], '+.2f')}."
+def _technique(findings: Findings) -> str:
+    arms, apart = findings.technique, findings.disagreements
+    text = (
+        f"Technique clearly favors the LLM in {(arms['low'] > 0).sum()} and the humans in {(arms['high'] < 0).sum()}."
     )
+    if opposite := list(dict.fromkeys(apart["b"][apart["opposite"]])):
+        return f"{text} It points the other way than the predicted rating for {wording.listed(opposite)}."
+    return text
 
 
 def _answers(study: Study, sample: int | None) -> dict[str, str | list[str]]:
     findings = study.findings
-    arms = zip(findings.comparisons.to_dict("records"), findings.matched.to_dict("records"), strict=True)
+    observed = [] if findings.ratings is None else findings.ratings.comparisons.to_dict("records")
+    real = [rating_wording.difference(row) for row in observed]
     tally = ", ".join(f"{count} {verdict}" for verdict, count in study.claims["verdict"].value_counts().items())
-    cautions = [_CONFOUNDED, wording.SUBSTITUTION, f"Scores are predicted ratings, not real ones. {findings.transfer}"]
+    cautions = [
+        _CONFOUNDED,
+        wording.SUBSTITUTION,
+        f"Scores are predictions, and only Welivita has real ratings of both sides. {findings.transfer}",
+    ]
     if sample is not None:
         cautions.insert(0, f"This is a quick look at up to {sample:,} conversations of each corpus, not the study.")
-    reasons = why(findings, next(pair for pair in explained_pairs(findings) if (pair.a, pair.b) == study.main))
+    main = next(pair for pair in explained_pairs(findings) if (pair.a, pair.b) == study.main)
     return {
+        **({"Who was rated higher": real} if real else {}),
+        "What goes with real ratings": atlas_answer(study.atlas),
         "Who scored higher": _headline(findings),
-        "By how much, in points": [_gap(*arm) for arm in arms],
-        f"Why, for {study.main[1]}": reasons,
+        f"Why, for {main.b}": why(findings, main),
+        "Whose technique is better": _technique(findings),
         "The paper's claims": f"Of {len(study.claims)} claims: {tally}.",
         "The paper's procedure": _placebo_sentence(study),
         "What to distrust": cautions,
@@ -105,14 +127,31 @@ def _placebo_sentence(study: Study) -> str:
     )
 
 
+def _arms_table(findings: Findings) -> Table:
+    views = {"score": findings.comparisons, "matched": findings.matched, "technique": findings.technique}
+    frame = findings.comparisons[["a", "b", "paired", "n"]].copy()
+    for name, view in views.items():
+        frame[[name, f"{name}_low", f"{name}_high"]] = view[["mean_difference", *_BOUNDS]]
+    return Table(
+        "arms",
+        frame,
+        "The LLM less the humans in each arm, with 95% intervals.",
+        columns={"b": "LLM", "a": "Humans", "paired": "Paired", "n": "n", "score": "Predicted rating"}
+        | {"matched": "At equal length and position", "technique": "Technique"},
+        intervals={name: (f"{name}_low", f"{name}_high") for name in views},
+        formats=dict.fromkeys(views, "+.2f"),
+    )
+
+
 def _main_blocks(study: Study) -> list[Block]:
     findings, (high,) = study.findings, study.high_quality.to_dict("records")
     caption = (
-        "Each LLM against the humans, with 95% intervals; to the right of zero the LLM is higher. The lower arms are "
-        "paired with ESConv's humans. The placebo compares the humans with their own text."
+        "Each LLM against the humans, with 95% intervals; to the right of zero the LLM is higher. One model measures "
+        "both sides. The lower arms are paired with ESConv's humans, and Welivita's with its own."
     )
     return [
-        Figure("main", main_figure(findings.comparisons, findings.matched, study.procedure), caption),
+        Figure("main", main_figure(findings), caption),
+        _arms_table(findings),
         Paragraph(
             "AnnoMI includes deliberate demonstrations of bad counseling. Against its "
             f"{high['n_a']:,} high-quality transcripts alone, GPT-4o's gap is {_interval(high, 'mean_difference')}."
@@ -134,7 +173,7 @@ def _claim_blocks(study: Study) -> list[Block]:
             "The paper's claims beside what we find. Differences are the LLM's figure less the humans'.",
             columns={"claim": "The paper's claim", "verdict": "Verdict", "finding": "What we find"}
             | {"tested_on": "Tested on", "other_arms": "On the other arms"},
-            note="An LLM is set against ESConv's humans unless others are named. "
+            note="An LLM is set against ESConv's humans unless others are named, or it is Welivita's. "
             "The next-question models were told to ask a question, so claims about asking are not put to them.",
         ),
         Details("The estimates behind each verdict", [_evidence_table(study.evidence)]),
@@ -171,6 +210,7 @@ def _procedure_blocks(procedure: pd.DataFrame) -> list[Block]:
             "the same real ratings against predictions for the very replies that earned them. Any error in the "
             "model's overall level adds to it, and so does a choice of contexts with unusually high or low ratings."
         ),
+        *([Figure("placebo", procedure_figure(procedure), _PLACEBO_CAPTION)] if len(procedure) else []),
         Table(
             "procedure",
             procedure.assign(procedure=procedure["procedure"].map(_PROCEDURES)),

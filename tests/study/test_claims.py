@@ -29,7 +29,7 @@ def verdicts(sign, **options):
     comparisons = pd.DataFrame([compare(data, HUMANS, MIBOT, margin=0.1)])
     lead = dict(zip(("low", "value", "high"), sorted(sign * np.array([0.01, 0.02, 0.03])), strict=True))
     metrics = {"leads": [{"predictor": name, **lead} for name in ("ridge", "random_forest", "svr")]}
-    arms = Arms([], [(HUMANS, MIBOT)], [], pd.DataFrame())
+    arms = Arms({}, [(HUMANS, MIBOT)], [], pd.DataFrame())
     claims, _ = judge_claims(data, comparisons, arms, options.get("metrics", metrics), options.get("prompting", ()))
     return claims.set_index("id")["verdict"]
 
@@ -74,7 +74,7 @@ def test_overall(parts, expected):
     ("own", "main"), [([], MIBOT), (["gpt-4o-mini+plain"], MIBOT), (["llama", "GPT-4o+plain"], "GPT-4o+plain")]
 )
 def test_the_users_own_gpt_4o_replies_decide_the_claims(own, main):
-    assert Arms([], [], own, pd.DataFrame()).main == (HUMANS, main)
+    assert Arms({}, [], own, pd.DataFrame()).main == (HUMANS, main)
 
 
 def test_the_papers_procedure_finds_a_gap_between_identical_replies():

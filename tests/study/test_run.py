@@ -1,4 +1,5 @@
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -6,7 +7,15 @@ import pytest
 from feedback_model.corpora.joins import KANG, NEXT_QUESTION
 from feedback_model.corpora.loaders import load_corpus
 from feedback_model.errors import InputError
-from feedback_model.study.arms import HUMANS, MIBOT, THERAPISTS, assemble_arms, load_humans
+from feedback_model.study.arms import (
+    HUMANS,
+    MIBOT,
+    THERAPISTS,
+    WELIVITA_HUMANS,
+    WELIVITA_LLMS,
+    assemble_arms,
+    load_humans,
+)
 from feedback_model.study.run import run_study
 
 
@@ -46,11 +55,16 @@ def test_a_small_study_has_every_arm_the_experiment_and_no_text(cli, corpora, es
         (HUMANS, MIBOT, False),
         (THERAPISTS, MIBOT, False),
         *((HUMANS, system, True) for system in ("gpt-4o", KANG, *NEXT_QUESTION)),
+        *((WELIVITA_HUMANS, system, True) for system in WELIVITA_LLMS),
     ]
+    assert [(row["a"], row["b"]) for row in summary["observed"]] == [(WELIVITA_HUMANS, it) for it in WELIVITA_LLMS]
+    assert summary["ratings"]["scale"][1] == 3 and [row["system"] for row in summary["corrected_means"]] == [HUMANS]
+    assert {row["raters"] for row in summary["atlas"]["pooled"]} == {"recipients", "lay readers", "experts"}
     claims = {row["id"]: row for row in summary["claims"]}
     assert claims["humans_higher"]["tested_on"] == "gpt-4o"
     assert claims["hill_gain"]["tested_on"] == "the prompting experiment"
-    assert (tmp_path / "out" / "figures" / "main.png").exists()
+    named = re.findall(r'href="((?:figures|tables)/[^"]+)"', (tmp_path / "out" / "report.html").read_text("utf-8"))
+    assert all((tmp_path / "out" / name).exists() for name in ["figures/main.png", *named])
     files = [path for path in (tmp_path / "out").rglob("*") if path.is_file() and path.suffix not in (".png", ".docx")]
     everything = "".join(path.read_text(encoding="utf-8") for path in files)
     assert str(corpora) not in everything

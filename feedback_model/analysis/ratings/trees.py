@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
+from feedback_model.analysis.explanation.importance import direction, reading, sample_rows
 from feedback_model.analysis.ratings.observations import Observations
+from feedback_model.model.training.table import fit_table
 from feedback_model.stats.resampling import Bounded
 
 FEWEST_CONVERSATIONS = 100
@@ -34,4 +37,17 @@ def _agreement(effect: float, discovery: bool, trees: str) -> str:
 
 def tree_ranking(seen: Observations, drivers: pd.DataFrame, *, seed: int) -> TreeRanking:
     """Only cues that weigh more than under shuffled ratings are ranked. Ratings of one prompt share a fold."""
-    return TreeRanking(False, Bounded())
+    if seen.conversations < FEWEST_CONVERSATIONS or drivers.empty:
+        return TreeRanking(False, Bounded())
+    rows = sample_rows(np.arange(len(seen.rating)), _MOST_RATINGS, seed)
+    tested = drivers[drivers["kind"] == "cue"].set_index("cue")
+    cues = seen.measures[[name for name in seen.measures if name in tested.index]].iloc[rows].reset_index(drop=True)
+    fit = fit_table(cues, seen.rating[rows], seen.fold_groups[rows], seed=seed)
+    pearson = Bounded(*(np.nan if fit.pearson[name] is None else fit.pearson[name] for name in Bounded._fields))
+    if not fit.has_learned:
+        return TreeRanking(True, pearson)
+    ranked = fit.importance[fit.importance["above_chance"]].sort_values("importance", ascending=False, kind="stable")
+    ranked = ranked[["cue", "importance"]].join(tested[["label", "group", "effect", "q", "discovery"]], on="cue")
+    ranked["trees"] = [reading(direction(cues[cue].to_numpy(), fit.shap[cue].to_numpy())) for cue in ranked["cue"]]
+    ranked["agreement"] = list(map(_agreement, ranked["effect"], ranked["discovery"], ranked["trees"]))
+    return TreeRanking(True, pearson, ranked.assign(rank=np.arange(len(ranked)) + 1).reset_index(drop=True))
