@@ -11,7 +11,7 @@ from feedback_model.conversation import Conversation
 from feedback_model.model.scored import SAFETY_FLAGS, Scored
 
 # Limits that keep the page quick. The sample's are shared among the systems.
-CONVERSATIONS, SAMPLED_REPLIES = 120, 1200
+CONVERSATIONS, SAMPLED_REPLIES = 120, 700
 REPLIES = 40
 EXTREMES = 10
 QUEUE = 300

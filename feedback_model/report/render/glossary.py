@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 
 from feedback_model.cues.cue import Cue
 
-_MARKS = " †‡"
+_MARKS = " †‡*"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
@@ -13,7 +14,9 @@ LONGEST_WORD = 16
 # One cell must not outgrow a page.
 _LONGEST_CELL = 400
 # A column of words is not squeezed below this, so that it still reads as text.
-_NARROWEST_TEXT = 9.0
+_NARROWEST_TEXT = 8.0
+_INTERVAL = re.compile(r"(\[[+−]?[\d.]{1,8}%?,) (?=[+−]?[\d.]{1,8}%?\])")
+_NAMING_COLUMNS = 2
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def _lines(text: str, width: float) -> int:
 
 
 def _character_width(character: str) -> float:
-    if character in " .,:;'’|[]()ijl":
+    if character in " \u00a0.,:;'’|[]()ijl":
         return 0.36
     if character in "mMW%" or ord(character) > 0x2E7F:
         return 1.0
@@ -50,14 +53,16 @@ def text_width(text: str) -> float:
 
 
 def _longest_word(text: str) -> float:
-    return max(text_width(word[:LONGEST_WORD]) for word in re.split(r" |(?<=-)", text))
+    return max(text_width(word if "\u00a0" in word else word[:LONGEST_WORD]) for word in re.split(r" |(?<=-)", text))
+
+
+def _tidy_cell(text: str) -> str:
+    """On one line and not too long. An interval does not break between its ends."""
+    return _INTERVAL.sub("\\1\u00a0", shortened(" ".join(printable(text).split()), _LONGEST_CELL))
 
 
 def _tidy(grid: Grid) -> Grid:
-    headings, *rows = (
-        [shortened(" ".join(printable(cell).split()), _LONGEST_CELL) for cell in row]
-        for row in [grid.headings, *grid.rows]
-    )
+    headings, *rows = (list(map(_tidy_cell, row)) for row in [grid.headings, *grid.rows])
     return Grid(headings, grid.numeric, rows)
 
 
@@ -86,12 +91,13 @@ def _panel(grid: Grid, bounds: np.ndarray, width: float) -> Panel:
 
 
 def fit_table(grid: Grid, width: float) -> list[Panel]:
-    """Wrap the cells. Columns that still do not fit go on in another panel, which repeats the first column."""
+    """Wrap the cells. Columns that still do not fit go on in another panel, which repeats those that name a row."""
     grid = _tidy(grid)
     bounds = _bounds(grid)
+    naming = list(takewhile(lambda column: column == 0 or not grid.numeric[column], range(len(bounds))))[:_NAMING_COLUMNS]
     groups: list[list[int]] = [[]]
     for column in range(len(bounds)):
-        if (bounds[[*groups[-1], column], 0] + GUTTER).sum() > width and len(groups[-1]) > 1:
-            groups.append([0])
+        if (bounds[[*groups[-1], column], 0] + GUTTER).sum() > width and len(groups[-1]) > len(naming):
+            groups.append(list(naming))
         groups[-1].append(column)
     return [_panel(grid.take(group), bounds[group], width) for group in groups if group]

@@ -23,6 +23,8 @@ MOST_ROWS = 200
 _POINTS = 9
 _A4, _MARGIN = (Mm(210), Mm(297)), Mm(25.4)
 _LINE = (_A4[0] - 2 * _MARGIN) / Pt(_POINTS)
+# Times is narrower than the type that `fit_table` allows for.
+_ROOM = 1.05 * _LINE
 _SYMBOL = re.compile(r"(?<![\w’'])(SD|[pqrnd])(?![\w’'])")
 _RULE = 'w:val="single" w:sz="6" w:color="000000"'
 
@@ -81,7 +83,7 @@ def _table_xml(panel: Panel) -> str:
 def _add_table(document: Document, number: str, table: Table) -> None:
     """The number in bold, the caption's first sentence as a title in italics, the table, and the rest as a note."""
     title, *rest = re.split(r"(?<=\.) (?=[A-Z])", printable(table.caption), maxsplit=1)
-    for index, panel in enumerate(fit_table(_apa_cells(table), _LINE)):
+    for index, panel in enumerate(fit_table(_apa_cells(table), _ROOM)):
         heading = document.add_paragraph()
         heading.add_run(f"Table {number}{' (continued)' if index else ''}").bold = True
         heading.paragraph_format.page_break_before = len(document.element.body) > 2

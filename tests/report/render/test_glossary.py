@@ -12,6 +12,7 @@ def linked(html):
 def test_every_cue_skill_flag_and_part_of_technique_is_defined():
     terms = Glossary(cue_terms(BUILT_IN)).terms
     kinds = {"cue": BUILT_IN, "flag": FLAGS, "skill": SKILLS, "technique": TECHNIQUE_PARTS}
+    kinds["family"] = {cue.family for cue in BUILT_IN.values()} - {"context"}
     assert all(terms[f"{kind}:{name}"].definition for kind, names in kinds.items() for name in names)
 
 

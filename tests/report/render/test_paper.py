@@ -15,7 +15,7 @@ from feedback_model.report.render.paper import GUTTER, fit_table
 from feedback_model.report.render.word import to_word
 
 LONG = "GPT-4o with a very long system prompt − WWW_MMM_counselor_model_version_2024_08_06_final"
-WIDE = pd.DataFrame({"Pair": [LONG, "short"], **{f"A long heading {n}": [-1234.5678, 0.1] for n in range(24)}})
+WIDE = pd.DataFrame({"Pair": [LONG, "short"], "Cue": "Advice", **{f"A long heading {n}": [-1234.5678, 0.1] for n in range(24)}})
 TABLES = [
     Table("wide", WIDE, f"Many columns ({LONG})."),
     Table("checksum", pd.DataFrame({"Name": [LONG], "SHA-256": ["d0" * 32]}), "One long word."),
@@ -25,10 +25,10 @@ TABLES = [
 ]
 
 
-def test_a_wide_table_is_continued_with_its_first_column_and_loses_none():
+def test_a_wide_table_is_continued_with_the_names_of_its_rows_and_loses_none():
     panels = fit_table(to_grid(TABLES[0]), 39)
-    assert len(panels) > 1 and {panel.grid.headings[0] for panel in panels} == {"Pair"}
-    assert [heading for panel in panels for heading in panel.grid.headings[1:]] == list(WIDE.columns[1:])
+    assert len(panels) > 1 and all(panel.grid.headings[:2] == ["Pair", "Cue"] for panel in panels)
+    assert [heading for panel in panels for heading in panel.grid.headings[2:]] == list(WIDE.columns[2:])
     assert all(sum(panel.widths) + GUTTER * len(panel.widths) <= 39.001 for panel in panels)
 
 
