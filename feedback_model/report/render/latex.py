@@ -49,6 +49,11 @@ def _breakable(text: str) -> str:
     return _escaped(re.sub(rf"[^\s-]{{{LONGEST_WORD + 1},}}", lambda word: "\u200b".join(word[0]), text))
 
 
+def _share(width: float, line: float) -> str:
+    """Rounded down, so that a row's shares never add up to more than the line."""
+    return rf"{int(10_000 * width / line) / 10_000}\linewidth"
+
+
 def _rows(panel: Panel, line: float) -> tuple[str, list[str]]:
     """The columns' specification, and the rows from the headings on."""
     grid = panel.grid
@@ -56,7 +61,7 @@ def _rows(panel: Panel, line: float) -> tuple[str, list[str]]:
     if not panel.wrapped:
         align = "".join("r" if numeric else "l" for numeric in grid.numeric)
         return align, [" & ".join(map(_escaped, row)) + r" \\" for row in rows]
-    align = "".join(rf"p{{{int(1000 * width / line) / 1000}\linewidth}}" for width in panel.widths)
+    align = "".join(f"p{{{_share(width, line)}}}" for width in panel.widths)
     ragged = [r"\raggedleft " if numeric else r"\raggedright " for numeric in grid.numeric]
     cells = ([side + _breakable(cell) for side, cell in zip(ragged, row, strict=True)] for row in rows)
     return align, [" & ".join(row) + r" \tabularnewline" for row in cells]
@@ -64,7 +69,7 @@ def _rows(panel: Panel, line: float) -> tuple[str, list[str]]:
 
 def _table(panel: Panel, size: str, caption: str, label: str) -> list[str]:
     align, (head, *body) = _rows(panel, _LINES[size])
-    small = rf"{size}\setlength{{\tabcolsep}}{{{GUTTER / 2}em}}"
+    small = rf"{size}\setlength{{\tabcolsep}}{{{_share(GUTTER / 2, _LINES[size])}}}"
     title = rf"\caption{{{_breakable(caption)}}}\label{{tab:{label}}}"
     top = [r"\toprule", head, r"\midrule"]
     if panel.lines + len(caption) // 50 > _LINES_A_PAGE:

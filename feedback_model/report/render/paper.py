@@ -94,7 +94,9 @@ def fit_table(grid: Grid, width: float) -> list[Panel]:
     """Wrap the cells. Columns that still do not fit go on in another panel, which repeats those that name a row."""
     grid = _tidy(grid)
     bounds = _bounds(grid)
-    naming = list(takewhile(lambda column: column == 0 or not grid.numeric[column], range(len(bounds))))[:_NAMING_COLUMNS]
+    naming = list(takewhile(lambda column: column == 0 or not grid.numeric[column], range(len(bounds))))[
+        :_NAMING_COLUMNS
+    ]
     groups: list[list[int]] = [[]]
     for column in range(len(bounds)):
         if (bounds[[*groups[-1], column], 0] + GUTTER).sum() > width and len(groups[-1]) > len(naming):

@@ -15,7 +15,9 @@ from feedback_model.report.render.paper import GUTTER, fit_table
 from feedback_model.report.render.word import to_word
 
 LONG = "GPT-4o with a very long system prompt − WWW_MMM_counselor_model_version_2024_08_06_final"
-WIDE = pd.DataFrame({"Pair": [LONG, "short"], "Cue": "Advice", **{f"A long heading {n}": [-1234.5678, 0.1] for n in range(24)}})
+WIDE = pd.DataFrame(
+    {"Pair": [LONG, "short"], "Cue": "Advice", **{f"A long heading {n}": [-1234.5678, 0.1] for n in range(24)}}
+)
 TABLES = [
     Table("wide", WIDE, f"Many columns ({LONG})."),
     Table("checksum", pd.DataFrame({"Name": [LONG], "SHA-256": ["d0" * 32]}), "One long word."),
