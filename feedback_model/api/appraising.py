@@ -8,13 +8,13 @@ from feedback_model.analysis.observers.appraisals import VIEWS, AppraisalSummary
 from feedback_model.api.judging import distinct_llms, warn_of_failed_calls
 from feedback_model.errors import InputError
 from feedback_model.judging.appraise import appraise_situations, emotion_choices
-from feedback_model.judging.cases import sample_ids
 from feedback_model.judging.read_back import appraisals_in
 from feedback_model.judging.situations import read_situations
 from feedback_model.llm.client import LLM
 from feedback_model.readers.inputs import Inputs
 from feedback_model.readers.options import ReadOptions
 from feedback_model.readers.user_table import open_sheets
+from feedback_model.simulation.sampling import sample_ids
 
 
 def appraise(

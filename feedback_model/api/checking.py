@@ -3,15 +3,16 @@
 from dataclasses import replace
 
 from feedback_model.analysis.check.outcomes import NOT_MEASURED, Outcome, apply_rule
-from feedback_model.analysis.check.rules import RulesSource, load_rules
+from feedback_model.analysis.check.rule_file import RulesSource, load_rules
 from feedback_model.analysis.check.sides import BASELINE, CANDIDATE, read_sides
 from feedback_model.analysis.collect import collect
 from feedback_model.analysis.settings import Settings
 from feedback_model.model.store import ModelSource, load_model
+from feedback_model.notices import warn
 from feedback_model.outputs.places import Place
 from feedback_model.readers.inputs import Inputs
 from feedback_model.readers.options import ReadOptions
-from feedback_model.report.check import CheckResult
+from feedback_model.report.check_result import CheckResult
 
 
 def check(
@@ -47,6 +48,8 @@ def check(
     rule_set = load_rules(rules)
     loaded = load_model(model, dictionary=dictionary)
     sides = read_sides({BASELINE: baseline, CANDIDATE: candidate}, contexts, options)
+    if sides.say_the_same():
+        warn("The candidate says exactly what the baseline says. If `replay` wrote it, give that run a fresh --store.")
     pair_by = pair_by or ("conversation_id" if sides.share_openings() else None)
     settings = Settings(pair_by=pair_by, group=group, text=False, jobs=jobs, scheduler=scheduler)
     data = collect(loaded, sides.conversations, settings)

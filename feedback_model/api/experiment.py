@@ -12,9 +12,9 @@ from feedback_model.analysis.comparison.prompting import PromptFindings, analyse
 from feedback_model.analysis.metadata import MetadataCollector
 from feedback_model.analysis.settings import Settings
 from feedback_model.conversation import Conversation
-from feedback_model.counselors.building import FilePath, ModelChoice, check_counts
 from feedback_model.counselors.contexts import hold_out, one_turn_each
-from feedback_model.counselors.experiment import Trial, run_trial
+from feedback_model.counselors.experiment import PromptTrial, run_trial
+from feedback_model.counselors.making import FilePath, ModelChoice, check_counts
 from feedback_model.errors import FeedbackModelError
 from feedback_model.llm.calls import OK
 from feedback_model.llm.client import LLM
@@ -132,7 +132,7 @@ def _subgroups(tested: Sequence[Conversation], by: Sequence[str] | None) -> Sequ
     return by
 
 
-def _summary(trial: Trial, found: PromptFindings) -> dict[str, Any]:
+def _summary(trial: PromptTrial, found: PromptFindings) -> dict[str, Any]:
     whole, replies = found.findings.summary(), trial.replies
     kept = (
         *("comparisons", "comparison_details", "comparisons_without_flagged", "matched", "systems", "subgroups"),

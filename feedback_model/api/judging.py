@@ -8,10 +8,10 @@ import pandas as pd
 
 from feedback_model.analysis.observers.judgements import NOT_ASKED, UNPARSED, JudgementSummary, summarize
 from feedback_model.errors import InputError
-from feedback_model.judging.cases import Case, paired_cases, single_cases
+from feedback_model.judging.cases import CaseChoice, JudgedCase, paired_cases, single_cases
 from feedback_model.judging.judge import judge_cases
+from feedback_model.judging.raters import collect_ratings
 from feedback_model.judging.rating_sheets import blind, write_sheet
-from feedback_model.judging.ratings import collect_ratings
 from feedback_model.judging.read_back import judgements_in
 from feedback_model.judging.rubric import Rubric, load_rubric
 from feedback_model.llm.calls import DRY_RUN, OK
@@ -43,7 +43,8 @@ def judge(
     `status` is `ok`. `limit` takes a seeded sample of conversation ids.
     """
     judges = distinct_llms(llm)
-    chosen, cases = _cases(inputs, rubric, skills, pair_by, limit, seed, options)
+    chosen = _rubric(rubric, skills)
+    cases = _cases(inputs, options, chosen, CaseChoice(pair_by=pair_by, limit=limit, seed=seed))
     table = pd.concat([judge_cases(cases, chosen, each) for each in judges], ignore_index=True)
     warn_of_failed_calls(table)
     return table
@@ -82,26 +83,19 @@ def export_sheet(
 
     Raters' instructions go to `<stem>.instructions.txt`, and the key to `key`, by default `<stem>.key.csv`.
     """
-    chosen, cases = _cases(inputs, rubric, skills, pair_by, limit, seed, options)
+    chosen = _rubric(rubric, skills)
+    cases = _cases(inputs, options, chosen, CaseChoice(pair_by=pair_by, limit=limit, seed=seed))
     sheet, answers = blind(cases, chosen, seed=seed)
     write_sheet(sheet, answers, chosen, Path(out), None if key is None else Path(key))
     return sheet
 
 
-def _cases(
-    inputs: Inputs,
-    rubric: str | PathLike[str],
-    skills: Sequence[str],
-    pair_by: str,
-    limit: int | None,
-    seed: int,
-    options: ReadOptions | None,
-) -> tuple[Rubric, list[Case]]:
-    chosen = load_rubric(rubric).only([skills] if isinstance(skills, str) else skills)
-    conversations = read_conversations(inputs, options)
-    if chosen.scale:
-        return chosen, single_cases(conversations, limit=limit, seed=seed)
-    return chosen, paired_cases(conversations, pair_by=pair_by, limit=limit, seed=seed)
+def _cases(inputs: Inputs, options: ReadOptions | None, rubric: Rubric, choice: CaseChoice) -> list[JudgedCase]:
+    return (single_cases if rubric.scale else paired_cases)(read_conversations(inputs, options), choice)
+
+
+def _rubric(rubric: str | PathLike[str], skills: Sequence[str]) -> Rubric:
+    return load_rubric(rubric).only([skills] if isinstance(skills, str) else skills)
 
 
 def read_judgements(judgements: Inputs) -> pd.DataFrame:

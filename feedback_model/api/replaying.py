@@ -5,7 +5,10 @@ from contextlib import nullcontext
 
 import pandas as pd
 
-from feedback_model.counselors.building import (
+from feedback_model.counselors.contexts import choose_turns, real_turns
+from feedback_model.counselors.counselor import Counselor, ReplyFunction
+from feedback_model.counselors.guided.tailoring import tailored_prompt
+from feedback_model.counselors.making import (
     CounselorSettings,
     FilePath,
     ModelChoice,
@@ -14,9 +17,6 @@ from feedback_model.counselors.building import (
     check_aim_is_used,
     check_counts,
 )
-from feedback_model.counselors.contexts import choose_turns, real_turns
-from feedback_model.counselors.counselor import Counselor, ReplyFunction
-from feedback_model.counselors.guided.tailoring import tailored_prompt
 from feedback_model.counselors.openings import as_transcripts, is_hard_openings, opening_turns, read_openings
 from feedback_model.counselors.prompts import Prompt, load_prompt
 from feedback_model.counselors.replay import replay_turns, tell_outcome

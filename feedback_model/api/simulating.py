@@ -12,7 +12,8 @@ import pandas as pd
 
 from feedback_model.api.replaying import make_counselor
 from feedback_model.conversation import SEEKER, Message
-from feedback_model.counselors.building import (
+from feedback_model.counselors.counselor import Counselor, ReplyFunction
+from feedback_model.counselors.making import (
     CounselorSettings,
     FilePath,
     ModelChoice,
@@ -21,7 +22,6 @@ from feedback_model.counselors.building import (
     check_aim_is_used,
     check_counts,
 )
-from feedback_model.counselors.counselor import Counselor, ReplyFunction
 from feedback_model.counselors.prompts import Prompt
 from feedback_model.errors import InputError
 from feedback_model.llm.client import LLM

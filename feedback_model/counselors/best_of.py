@@ -49,7 +49,7 @@ class BestOf:
 
     def respond(self, contexts: Sequence[Conversation]) -> list[Response]:
         drafts = list(zip(*(drafter.respond(contexts) for drafter in self.drafters), strict=True))
-        trials = [_trial(index, *pair) for index, pair in enumerate(zip(contexts, drafts, strict=True))]
+        trials = [_with_drafts(index, *pair) for index, pair in enumerate(zip(contexts, drafts, strict=True))]
         marks: list[list[_Mark]] = [[] for _ in contexts]
         for batch in in_batches(trial for trial in trials if trial.alternatives):
             rows = self.model.score(batch, surface=False).rows
@@ -82,7 +82,7 @@ def _best(marks: Sequence[_Mark]) -> Response:
     return Response(status="flagged", detail=detail, record={**best.draft.record, "raw_answer": best.draft.text})
 
 
-def _trial(index: int, context: Conversation, drafts: Sequence[Response]) -> Conversation:
+def _with_drafts(index: int, context: Conversation, drafts: Sequence[Response]) -> Conversation:
     """The context, then the drafts as alternatives to a reply that only holds their place."""
     turn = len(context.messages)
     alternatives = [Alternative(str(number), turn, draft.text) for number, draft in enumerate(drafts) if draft.ok]

@@ -13,7 +13,7 @@ HELD_OUT_ONE_IN = 5
 
 
 @dataclass(frozen=True)
-class Turn:
+class TurnToAnswer:
     """A reply in a real conversation, for another counselor to give."""
 
     conversation: Conversation
@@ -25,13 +25,13 @@ class Turn:
         return Conversation(self.conversation.system, self.conversation.id, said, self.conversation.source)
 
 
-def real_turns(conversations: Iterable[Conversation]) -> Iterator[Turn]:
-    return (Turn(each, reply) for each in conversations for reply in each.replies())
+def real_turns(conversations: Iterable[Conversation]) -> Iterator[TurnToAnswer]:
+    return (TurnToAnswer(each, reply) for each in conversations for reply in each.replies())
 
 
 def choose_turns(
-    turns: Iterable[Turn], *, sample: int | None = None, limit: int | None = None, seed: int = 0
-) -> list[Turn]:
+    turns: Iterable[TurnToAnswer], *, sample: int | None = None, limit: int | None = None, seed: int = 0
+) -> list[TurnToAnswer]:
     """Every turn or a seeded `sample` of them, in input order, up to the first `limit`."""
     if sample is not None:
         ranked = ((_rank(seed, turn.conversation.id, turn.reply.turn), i, turn) for i, turn in enumerate(turns))
@@ -50,13 +50,15 @@ def hold_out(conversations: Iterable[Conversation]) -> tuple[list[Conversation],
     return parts
 
 
-def one_turn_each(conversations: Iterable[Conversation], *, limit: int | None = None, seed: int = 0) -> list[Turn]:
+def one_turn_each(
+    conversations: Iterable[Conversation], *, limit: int | None = None, seed: int = 0
+) -> list[TurnToAnswer]:
     """A seeded turn, after the seeker has spoken, from each of `limit` conversations: no two share a context."""
     ranked = {}
     for conversation in conversations:
         words = fingerprint(conversation.messages)
         if replies := [reply for reply in conversation.replies() if reply.start > 0]:
-            ranked[_rank(seed, words)] = Turn(conversation, replies[_rank(seed, words, "turn") % len(replies)])
+            ranked[_rank(seed, words)] = TurnToAnswer(conversation, replies[_rank(seed, words, "turn") % len(replies)])
     return [ranked[rank] for rank in sorted(ranked)[:limit]]
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from feedback_model.conversation import Alternative, Conversation
-from feedback_model.counselors.contexts import Turn, hold_out, one_turn_each
+from feedback_model.counselors.contexts import TurnToAnswer, hold_out, one_turn_each
 from feedback_model.counselors.counselor import PromptedCounselor
 from feedback_model.counselors.guided.instructions import check_by_reply, choose_instructions
 from feedback_model.counselors.guided.text import guided_text
@@ -26,13 +26,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Trial:
+class PromptTrial:
     """What was asked and answered. `replies` is `replay`'s table, with a prompt's name as its system."""
 
     llm: LLM
     deriving: int
     held_out: int
-    turns: list[Turn]
+    turns: list[TurnToAnswer]
     instructions: pd.DataFrame
     prompts: dict[str, str]
     replies: pd.DataFrame
@@ -52,7 +52,7 @@ class Trial:
         return [replace(turn.conversation, alternatives=answers.get(turn.conversation.id, [])) for turn in self.turns]
 
 
-def run_trial(conversations: Sequence[Conversation], llm: LLM, model: "Model", *, limit: int, seed: int) -> Trial:
+def run_trial(conversations: Sequence[Conversation], llm: LLM, model: "Model", *, limit: int, seed: int) -> PromptTrial:
     """Announce the calls, then make them. Nothing said in a held-out conversation is used to choose instructions."""
     check_by_reply(model, "the prompting experiment")
     _check_one_system(conversations)
@@ -77,7 +77,7 @@ def run_trial(conversations: Sequence[Conversation], llm: LLM, model: "Model", *
     with llm.run():
         replies = pd.concat([replay_turns(turns, it, system=it.prompt.name) for it in counselors], ignore_index=True)
     tell_outcome(replies)
-    return Trial(llm, len(deriving), len(held_out), turns, instructions, {**FIXED, "guided": guided}, replies)
+    return PromptTrial(llm, len(deriving), len(held_out), turns, instructions, {**FIXED, "guided": guided}, replies)
 
 
 def _check_one_system(conversations: Sequence[Conversation]) -> None:

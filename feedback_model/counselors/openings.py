@@ -1,5 +1,6 @@
 """Openings: conversations that end with the seeker's message and wait for an answer."""
 
+import csv
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,12 +9,11 @@ from importlib.resources import files
 import pandas as pd
 
 from feedback_model.conversation import COUNSELOR, SEEKER, Conversation, Message
-from feedback_model.counselors.contexts import Turn
+from feedback_model.counselors.contexts import TurnToAnswer
 from feedback_model.errors import InputError
 from feedback_model.llm.calls import OK
 from feedback_model.notices import warn
 from feedback_model.readers.inputs import Inputs, read_conversations
-from feedback_model.readers.io.source import in_memory
 from feedback_model.readers.options import ReadOptions
 
 HARD_OPENINGS = "hard-openings"
@@ -28,8 +28,13 @@ def is_hard_openings(inputs: Inputs) -> bool:
 
 def read_openings(inputs: Inputs, options: ReadOptions | None) -> list[Conversation]:
     if is_hard_openings(inputs):
-        name = f"{HARD_OPENINGS}.csv"
-        inputs, options = in_memory(name, files(__package__).joinpath(name).read_bytes()), None
+        lines = files(__package__).joinpath(f"{HARD_OPENINGS}.csv").read_text(encoding="utf-8").splitlines()
+        return [
+            Conversation(
+                HARD_OPENINGS, row["conversation_id"], [Message(SEEKER, row["text"], metadata={"kind": row["kind"]})]
+            )
+            for row in csv.DictReader(lines)
+        ]
     conversations = list(read_conversations(inputs, options))
     waiting = [each for each in conversations if each.messages[-1].speaker == SEEKER]
     if not waiting:
@@ -43,13 +48,13 @@ def read_openings(inputs: Inputs, options: ReadOptions | None) -> list[Conversat
     return waiting
 
 
-def opening_turns(openings: Iterable[Conversation]) -> Iterator[Turn]:
+def opening_turns(openings: Iterable[Conversation]) -> Iterator[TurnToAnswer]:
     for opening in openings:
         awaited = replace(opening, messages=[*opening.messages, Message(COUNSELOR, "")])
-        yield Turn(awaited, awaited.replies()[-1])
+        yield TurnToAnswer(awaited, awaited.replies()[-1])
 
 
-def as_transcripts(replies: pd.DataFrame, turns: Sequence[Turn]) -> pd.DataFrame:
+def as_transcripts(replies: pd.DataFrame, turns: Sequence[TurnToAnswer]) -> pd.DataFrame:
     """The table of `replay_turns` as a row per message. How a reply was made, or why it failed, is on the last row.
 
     A failed reply is no message. Its conversation has an `ending` that names the fault, as a simulated one does.
@@ -65,6 +70,6 @@ def as_transcripts(replies: pd.DataFrame, turns: Sequence[Turn]) -> pd.DataFrame
             own = {"conversation_id": reply["conversation_id"], "speaker": message.speaker, "text": message.text}
             own |= {"system": reply["system"], "ending": ending}
             rows.append(own | {name: value for name, value in message.metadata.items() if name not in {*own, *reply}})
-        rows[-1] |= {name: value for name, value in reply.items() if name not in (*_KEY, "text")}
-    counts = replies.select_dtypes("Int64").columns.difference(_KEY)
+        rows[-1] |= {str(name): value for name, value in reply.items() if name not in (*_KEY, "text")}
+    counts = replies.select_dtypes("Int64").columns.difference(list(_KEY))
     return pd.DataFrame(rows).astype(dict.fromkeys(counts, "Int64"))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from feedback_model.counselors.contexts import Turn
+from feedback_model.counselors.contexts import TurnToAnswer
 from feedback_model.counselors.counselor import Counselor
 from feedback_model.llm.calls import DRY_RUN, OK
 from feedback_model.notices import notice, warn
@@ -15,7 +15,7 @@ COLUMNS = ("system", "conversation_id", "turn", "text", "source_system", "status
 _BATCH = 2000
 
 
-def replay_turns(turns: Sequence[Turn], counselor: Counselor, *, system: str | None = None) -> pd.DataFrame:
+def replay_turns(turns: Sequence[TurnToAnswer], counselor: Counselor, *, system: str | None = None) -> pd.DataFrame:
     """A row per turn: `COLUMNS`, then the counselor's record of how it replied. Failed rows have no text."""
     rows = []
     for start in range(0, len(turns), _BATCH):

@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from feedback_model.analysis.observers.appraisals import APPRAISALS_FORMAT, FIELDS, RATED, SCALE
-from feedback_model.judging.verdicts import Reading
+from feedback_model.judging.verdicts import AnswerText
 from feedback_model.llm.calls import OK, Answer, Call, chat, quote
 from feedback_model.llm.client import LLM
 
@@ -83,7 +83,7 @@ def _call(text: str, view: str, emotions: Sequence[str]) -> Call:
 
 
 def _read(answer: Answer, text: str, emotions: Sequence[str]) -> dict[str, Any]:
-    reading = Reading(answer.text if answer.ok else "", text)
+    reading = AnswerText(answer.text if answer.ok else "", text)
     values = {
         "emotion": reading.label("emotion", emotions),
         **{name: reading.number([name, name.replace("responsblt", "responsibility")], SCALE) for name in RATED},

@@ -11,9 +11,9 @@ import pandas as pd
 
 from feedback_model.analysis.observers.judgements import JUDGEMENTS_FORMAT, NOT_ASKED, UNPARSED
 from feedback_model.conversation import Conversation
-from feedback_model.judging.cases import Case, counselor_words
+from feedback_model.judging.cases import JudgedCase, counselor_words
 from feedback_model.judging.rubric import Rubric, Skill
-from feedback_model.judging.verdicts import FIRST, SECOND, TIE, Reading
+from feedback_model.judging.verdicts import FIRST, SECOND, TIE, AnswerText
 from feedback_model.llm.calls import OK, Answer, Call, chat, quote_transcript
 from feedback_model.llm.client import LLM
 
@@ -30,7 +30,7 @@ _COMPARE = (
 _RATE = f"You rate the counselor in an emotional support conversation on one skill. {_DATA} Length is not a merit."
 
 
-def judge_cases(cases: Sequence[Case], rubric: Rubric, llm: LLM) -> pd.DataFrame:
+def judge_cases(cases: Sequence[JudgedCase], rubric: Rubric, llm: LLM) -> pd.DataFrame:
     """A row per case and skill. A pair is shown in both orders."""
     questions = [(case, skill) for case in cases for skill in rubric.skills]
     shown = [_orders(case) if not case.problem else [] for case, _ in questions]
@@ -48,7 +48,7 @@ def judge_cases(cases: Sequence[Case], rubric: Rubric, llm: LLM) -> pd.DataFrame
     return table.astype({"score": "Int64"}) if rubric.scale else table
 
 
-def _orders(case: Case) -> list[tuple[Conversation, ...]]:
+def _orders(case: JudgedCase) -> list[tuple[Conversation, ...]]:
     return [case.conversations, case.conversations[::-1]][: len(case.conversations)]
 
 
@@ -79,9 +79,9 @@ def _call(conversations: Sequence[Conversation], skill: Skill, rubric: Rubric) -
     return Call(chat(_RATE if rubric.scale else _COMPARE, "\n".join(lines)), max_tokens=MAX_TOKENS)
 
 
-def _reading(case: Case, answer: Answer) -> Reading:
+def _reading(case: JudgedCase, answer: Answer) -> AnswerText:
     """A cut answer is not read at all: what was lost might have reversed it."""
-    return Reading(answer.text if answer.ok else "", _material(case.conversations))
+    return AnswerText(answer.text if answer.ok else "", _material(case.conversations))
 
 
 def _status(answers: Sequence[Answer], *, parsed: bool) -> str:
@@ -94,7 +94,7 @@ def _reasoning(answers: Sequence[Answer], index: int) -> str:
     return "\n\n".join(filter(None, (answers[index].reasoning, answers[index].text))) if answers else ""
 
 
-def _compared(case: Case, skill: Skill, answers: Sequence[Answer]) -> dict[str, Any]:
+def _compared(case: JudgedCase, skill: Skill, answers: Sequence[Answer]) -> dict[str, Any]:
     a, b = case.conversations
     first, swapped = [_reading(case, answer).verdict(skill.name) or "" for answer in answers] or ["", ""]
     a_first = {FIRST: "a", SECOND: "b", TIE: "tie"}.get(first, UNPARSED)
@@ -119,7 +119,7 @@ def _compared(case: Case, skill: Skill, answers: Sequence[Answer]) -> dict[str, 
     }
 
 
-def _scored(case: Case, skill: Skill, scale: tuple[int, int], answers: Sequence[Answer]) -> dict[str, Any]:
+def _scored(case: JudgedCase, skill: Skill, scale: tuple[int, int], answers: Sequence[Answer]) -> dict[str, Any]:
     (conversation,) = case.conversations
     score = _reading(case, answers[0]).score(scale, skill.name) if answers else None
     return {
@@ -137,7 +137,7 @@ def _scored(case: Case, skill: Skill, scale: tuple[int, int], answers: Sequence[
     }
 
 
-def _record(case: Case, rubric: Rubric, llm: LLM, answers: Sequence[Answer]) -> dict[str, Any]:
+def _record(case: JudgedCase, rubric: Rubric, llm: LLM, answers: Sequence[Answer]) -> dict[str, Any]:
     return {
         "detail": next((answer.detail for answer in answers if answer.detail), case.problem),
         "extent": "shortened" if case.shortened else "whole",

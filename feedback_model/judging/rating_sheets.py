@@ -16,7 +16,7 @@ import pandas as pd
 
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
-from feedback_model.judging.cases import Case
+from feedback_model.judging.cases import JudgedCase
 from feedback_model.judging.rubric import Rubric
 from feedback_model.notices import notice
 from feedback_model.outputs.files import atomic_file, write_text
@@ -30,7 +30,7 @@ CELL = 16_000
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
-def blind(cases: Sequence[Case], rubric: Rubric, *, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
+def blind(cases: Sequence[JudgedCase], rubric: Rubric, *, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The sheet and its key. Items are shuffled, and each system is on the left in half of a pair's items."""
     rng = random.Random(seed)
     usable = [case for case in cases if not case.problem]
@@ -48,7 +48,7 @@ def blind(cases: Sequence[Case], rubric: Rubric, *, seed: int = 0) -> tuple[pd.D
 
 
 def _item(
-    case: Case, order: Sequence[Conversation], rubric: Rubric, seed: int
+    case: JudgedCase, order: Sequence[Conversation], rubric: Rubric, seed: int
 ) -> tuple[dict[str, str], dict[str, Any]]:
     texts = [_typed(conversation) for conversation in order]
     content = json.dumps([seed, rubric.name, case.id, [each.system for each in order], texts])

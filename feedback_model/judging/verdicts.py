@@ -76,7 +76,7 @@ _LIST_ITEM = re.compile(rf"\n(?:{_NOUN} )?(?:[ab]|\d+) ?[.:)–—-]")
 _QUOTED = re.compile(r""""[^"\n]*"|“[^”\n]*”|(?<!\w)'[^\n]*?'(?!\w)|^ ?>.*""", re.MULTILINE)
 
 
-class Reading:
+class AnswerText:
     """An LLM's `answer` about `material`, the transcripts or text that it was shown."""
 
     def __init__(self, answer: str, material: str = "") -> None:

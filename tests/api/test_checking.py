@@ -54,6 +54,7 @@ def test_the_same_or_a_better_candidate_passes(cli, files):
     for baseline, candidate in ((old, old), (new, new), (new, old)):
         result = cli("check", baseline, candidate)
         assert (result.status, result.out.splitlines()[0]) == (0, "PASSED.")
+        assert ("a fresh --store" in result.err) == (baseline == candidate)
 
 
 def test_without_text_nothing_that_was_said_is_shown(cli, files):

@@ -60,6 +60,7 @@ def test_the_report_is_paired_counts_failures_and_holds_no_text(cli, corpus, moc
     assert {(a, b) for a in ("human", "plain") for b in ("rtf", "hill", "guided")} < set(pairs)
     assert all(row["paired"] and row["n"] == len(held_out) - cut * ("rtf" in pair) for pair, row in pairs.items())
     assert [row["failed"] for row in summary["failures"]] == [0, cut, 0, 0]
+    assert {(row["a"], row["b"]) for row in summary["technique_comparisons"]} == set(pairs)
     assert summary["systems"][0]["replies"] == len(held_out)
     assert {row["by"] for row in summary["subgroups"]} == {"stage", "emotion_type"}
 
@@ -92,6 +93,14 @@ def test_a_prompt_that_always_fails_leaves_its_claims_untested(mock_llm):
     assert pd.DataFrame(result.summary["failures"])["unparsed"].tolist() == [0, 3, 3, 3]
     with pytest.raises(FeedbackModelError, match="finished no reply"):
         prompt_experiment(CORPUS, mock_llm(completion(None)).llm(), model=load_model(), limit=2)
+
+
+@pytest.mark.parametrize("nothing", [completion(""), completion(None, refusal="No.")])
+def test_an_experiment_without_a_reply_fails_and_writes_nothing(cli, corpus, mock_llm, tmp_path, nothing):
+    (kept := tmp_path / "replies.csv").write_text("earlier")
+    flags = [*mock_llm(nothing).flags, "--limit", "2", "--out", tmp_path / "report", "--replies-out", kept]
+    assert cli("experiment", corpus, *flags).status == 1
+    assert kept.read_text() == "earlier" and not (tmp_path / "report").exists()
 
 
 @pytest.mark.parametrize(

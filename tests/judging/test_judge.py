@@ -137,3 +137,14 @@ def test_bad_usage_and_bad_tables(cli, mock_llm, files):
     table = judge([KIND, CURT], llm=mock_llm("Verdict: tie").llm(), skills=ONE)
     with pytest.raises(InputError, match="the verdict 'maybe' is unknown"):
         read_judgements(table.assign(verdict="maybe"))
+
+
+def test_a_missing_value_pairs_nothing(mock_llm, caplog):
+    rows = [
+        (id, role, *turn)
+        for id, role in enumerate(["r1", "NA", "NA"])
+        for turn in (("seeker", "Hi"), ("counselor", "Oh"))
+    ]
+    table = pd.DataFrame(rows, columns=["conversation_id", "role", "speaker", "text"])
+    judged = judge({"a": table, "b": table}, llm=mock_llm("Verdict: tie").llm(), pair_by="role")
+    assert set(judged["conversation_id"]) == {"r1"} and "Left out 4 conversations without" in caplog.text

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from feedback_model.analysis.check.rules import NO_REPLY, Rule
+from feedback_model.analysis.check.rule_file import NO_REPLY, Rule
 from feedback_model.analysis.check.sides import BASELINE, CANDIDATE, Sides
 from feedback_model.analysis.comparison.compare import compare
 from feedback_model.analysis.comparison.contrast import REPLIES, SCENARIOS

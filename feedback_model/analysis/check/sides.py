@@ -28,6 +28,10 @@ class Sides:
         first, second = ({each.id: _opening(each) for each in self.of(side)} for side in (BASELINE, CANDIDATE))
         return bool(first) and first == second
 
+    def say_the_same(self) -> bool:
+        first, second = ([it.text for each in self.of(side) for it in each.messages] for side in (BASELINE, CANDIDATE))
+        return bool(first) and first == second
+
     def exchange(self, source_system: str, conversation_id: str, turn: int, system: str) -> tuple[str, str]:
         """What the seeker said, and what `system` replied."""
         conversation = self._by_key[source_system, conversation_id]

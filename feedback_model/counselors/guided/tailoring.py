@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from feedback_model.conversation import Conversation
-from feedback_model.counselors.building import CounselorSettings
-from feedback_model.counselors.guided.behaviours import Change, safety_changes, technique_changes, trailing_changes
+from feedback_model.counselors.guided.changes import PromptChange, safety_changes, technique_changes, trailing_changes
 from feedback_model.counselors.guided.instructions import (
     PER_STAGE,
     check_by_reply,
@@ -16,6 +15,7 @@ from feedback_model.counselors.guided.instructions import (
     model_directions,
 )
 from feedback_model.counselors.guided.text import amended_text, as_changes, basis_of, guided_text
+from feedback_model.counselors.making import CounselorSettings
 from feedback_model.counselors.prompts import Prompt
 from feedback_model.errors import InputError
 from feedback_model.model.scored import Scored
@@ -57,7 +57,7 @@ def tailored_prompt(
     return amended_text(own, changes, basis=basis)
 
 
-def _covers(change: Change, cue: str) -> bool:
+def _covers(change: PromptChange, cue: str) -> bool:
     return change.asked and bool(change.cues and re.search(change.cues, cue))
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from feedback_model.conversation import STAGES
-from feedback_model.counselors.guided.behaviours import Change, technique_changes
+from feedback_model.counselors.guided.changes import PromptChange, technique_changes
 from feedback_model.counselors.guided.instructions import choose_instructions, model_directions
 from feedback_model.counselors.prompts import HILL, HILL_FORMAT, NOTE, Prompt
 from feedback_model.notices import warn
@@ -34,7 +34,7 @@ def basis_of(model: "Model", aim: str) -> str:
     return f"the SHAP values of model {model.checksum[:12]} on its training conversations"
 
 
-def guided_text(instructions: pd.DataFrame | None, *, basis: str, changes: Sequence[Change] = ()) -> str:
+def guided_text(instructions: pd.DataFrame | None, *, basis: str, changes: Sequence[PromptChange] = ()) -> str:
     """Hill's stages, then `changes` and the `instructions` of `choose_instructions`. `basis` names their source."""
     paragraphs = [_heading(basis, reasons=True), HILL]
     if changes:
@@ -51,16 +51,16 @@ def guided_text(instructions: pd.DataFrame | None, *, basis: str, changes: Seque
     return "\n\n".join([*paragraphs, HILL_FORMAT]) + "\n"
 
 
-def amended_text(own: Prompt, changes: Sequence[Change], *, basis: str) -> str:
+def amended_text(own: Prompt, changes: Sequence[PromptChange], *, basis: str) -> str:
     """A user's prompt, word for word, with the changes that it does not hold yet. Its format stays last."""
     body, ending = own.body_and_format()
     added = _listed("In every message:", changes, body) if changes else _note("No change is suggested.")
     return "\n\n".join(filter(None, [_heading(basis, reasons=own.reasons), body, added, ending])) + "\n"
 
 
-def as_changes(instructions: pd.DataFrame) -> list[Change]:
+def as_changes(instructions: pd.DataFrame) -> list[PromptChange]:
     groups = instructions.groupby("instruction", sort=False)
-    return [Change(str(text), [_evidence(row) for row in rows.to_dict("records")]) for text, rows in groups]
+    return [PromptChange(str(text), [_evidence(row) for row in rows.to_dict("records")]) for text, rows in groups]
 
 
 def _heading(basis: str, *, reasons: bool) -> str:
@@ -79,12 +79,12 @@ def _note(text: str) -> str:
     return f"{NOTE} {' '.join(text.split())}"
 
 
-def _listed(title: str, changes: Sequence[Change], existing: str = "") -> str:
+def _listed(title: str, changes: Sequence[PromptChange], existing: str = "") -> str:
     lines = [line for change in changes for line in _lines(change, existing)]
     return "\n".join([title if any(line.startswith("- ") for line in lines) else _note(title), *lines])
 
 
-def _lines(change: Change, existing: str) -> Iterator[str]:
+def _lines(change: PromptChange, existing: str) -> Iterator[str]:
     if change.instruction in existing:
         yield _note(f"Your prompt already has this, so try it in stronger words or higher up: {change.instruction}")
     elif change.asked:

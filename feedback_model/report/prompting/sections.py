@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from feedback_model.analysis.comparison.prompting import PAPERS_GAIN, PromptFindings, gain_verdict, gap_verdict
-from feedback_model.counselors.experiment import Trial
+from feedback_model.counselors.experiment import PromptTrial
 from feedback_model.model.scored import FLAGS, SAFETY_FLAGS
 from feedback_model.report.render.cells import count, number
 from feedback_model.report.render.drawing import interval_plot
@@ -43,7 +43,7 @@ def gain(row: Mapping[Any, Any] | None) -> str:
     return f"{value} (no interval)" if pd.isna(row["low"]) else f"{value} (95% interval {low} to {high})"
 
 
-def prompt_claims(trial: Trial, found: PromptFindings) -> list[dict[str, Any]]:
+def prompt_claims(trial: PromptTrial, found: PromptFindings) -> list[dict[str, Any]]:
     """The paper's prompt joins Hill's stages to its SHAP findings, so `guided` stands for it."""
     name = trial.llm.name
     added = found.comparison("plain", "guided")
@@ -71,7 +71,7 @@ def _claim(claim: str, row: Mapping[Any, Any] | None, verdict: str, finding: str
     return {"claim": claim, **figures, "verdict": verdict, "finding": finding}
 
 
-def prompt_sections(trial: Trial, found: PromptFindings) -> list[Section]:
+def prompt_sections(trial: PromptTrial, found: PromptFindings) -> list[Section]:
     return [
         Section(f"Prompting {trial.llm.name}", [Caution(OWN_SCORE), *_comparisons(found), *_failures(found)]),
         Section("The prompts’ technique", _technique(found)),
@@ -230,7 +230,7 @@ def _subgroups(found: PromptFindings) -> list[Block]:
     return blocks
 
 
-def _design(trial: Trial, found: PromptFindings) -> list[Block]:
+def _design(trial: PromptTrial, found: PromptFindings) -> list[Block]:
     settings = "; ".join(", ".join(f"{name} {value}" for name, value in it.items()) for it in trial.settings())
     facts = [
         f"A hash of their words splits the conversations into {trial.deriving:,} to derive the guided prompt from and "
@@ -271,7 +271,7 @@ def _unsafe(found: PromptFindings) -> list[str]:
     return [f"Replies with a safety flag: {counts}."] if counts else []
 
 
-def first_screen(trial: Trial, found: PromptFindings) -> dict[str, str | list[str]]:
+def first_screen(trial: PromptTrial, found: PromptFindings) -> dict[str, str | list[str]]:
     """The answers that head the experiment's own page."""
     prompts, outcomes = list(trial.prompts), found.outcomes
     failed = ", ".join(f"{row['system']} {row['failed']:,}" for row in outcomes.to_dict("records"))

@@ -47,7 +47,7 @@ class Behaviour:
 
 
 @dataclass(frozen=True)
-class Change:
+class PromptChange:
     """An instruction with its evidence. One that is not `asked` is only noted. The patterns are a Behaviour's."""
 
     instruction: str
@@ -67,10 +67,10 @@ def _weight(model: "Model", behaviour: Behaviour) -> float:
     return model.technique.parts[behaviour.part].weight if behaviour.part in model.technique.parts else 0
 
 
-def technique_changes(model: "Model") -> list[Change]:
+def technique_changes(model: "Model") -> list[PromptChange]:
     """An instruction for each behaviour that counts in technique, the weightiest first."""
     counted = sorted((it for it in behaviours() if _weight(model, it)), key=lambda it: -abs(_weight(model, it)))
-    return [Change(it.instruction, [f"{it.label}. {_in_technique(model, it)}"], it.mentions) for it in counted]
+    return [PromptChange(it.instruction, [f"{it.label}. {_in_technique(model, it)}"], it.mentions) for it in counted]
 
 
 def _in_technique(model: "Model", behaviour: Behaviour) -> str:
@@ -78,16 +78,16 @@ def _in_technique(model: "Model", behaviour: Behaviour) -> str:
     return f"It counts in a part of technique with the weight {weight:+g}." if weight else "It is no part of technique."
 
 
-def safety_changes(system: Scored) -> list[Change]:
+def safety_changes(system: Scored) -> list[PromptChange]:
     changes = []
     for flag in SAFETY_FLAGS:
         if len(rows := system.rows[system.flagged(flag)]):
             evidence = f"Flagged {flag}: {len(rows):,} of your {len(system):,} replies. Read {_place(rows.iloc[0])}."
-            changes.append(Change(_SAFETY[flag][0], [evidence], _SAFETY[flag][1]))
+            changes.append(PromptChange(_SAFETY[flag][0], [evidence], _SAFETY[flag][1]))
     return changes
 
 
-def trailing_changes(model: "Model", system: Scored, aim: str) -> list[Change]:
+def trailing_changes(model: "Model", system: Scored, aim: str) -> list[PromptChange]:
     """The behaviours in which a system's explained replies trail the model's human reference.
 
     Those that cost it most of its `aim` come first, and then the widest gaps.
@@ -108,7 +108,7 @@ def trailing_changes(model: "Model", system: Scored, aim: str) -> list[Change]:
             f"Read {_place(worst)}.",
         ]
         asked = aim != "score" or gap["points"] < WORTH_KEEPING * (model.scale[1] - model.scale[0])
-        changes.append(Change(behaviour.instruction, evidence, behaviour.mentions, behaviour.cues, asked))
+        changes.append(PromptChange(behaviour.instruction, evidence, behaviour.mentions, behaviour.cues, asked))
     return changes
 
 

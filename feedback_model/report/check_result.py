@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from feedback_model import __version__
 from feedback_model.analysis.check.outcomes import FAILED, NOT_MEASURED, PASSED, TOO_SMALL, Outcome, ReplyToRead
-from feedback_model.analysis.check.rules import NO_REPLY
+from feedback_model.analysis.check.rule_file import NO_REPLY
 from feedback_model.analysis.comparison.contrast import UNPAIRED
 from feedback_model.readers.reading import counted
 from feedback_model.report.render.cells import printable

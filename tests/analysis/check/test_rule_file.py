@@ -1,6 +1,6 @@
 import pytest
 
-from feedback_model.analysis.check.rules import load_rules
+from feedback_model.analysis.check.rule_file import load_rules
 from feedback_model.errors import InputError
 
 
