@@ -1,6 +1,6 @@
 """How often the report's tests reject a true null, on simulated scores. Each should do so at most about 5% of the time.
 
-    python -m benchmarks.calibration [--runs 1000] [--seed 0] [--only WORD] [--corpora]
+    python -m benchmarks.calibration [--runs 1000] [--seed 0] [--only WORD] [--corpora] [--update-docs]
 
 Scores are skewed to the left, as real ones are, and share effects of the conversation, the counselor and the scenario.
 A second table shows whether a planted effect of a cue is found at its size. `--corpora` adds real cues and ratings.
@@ -16,6 +16,7 @@ import pandas as pd
 from scipy import stats
 
 from benchmarks import rated_simulation as rated
+from benchmarks.doc_tables import write_tables
 from feedback_model.analysis.collect import collect
 from feedback_model.analysis.comparison.compare import by_metadata
 from feedback_model.analysis.comparison.matching import matched_difference
@@ -210,22 +211,27 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="only the designs whose name has this word")
     parser.add_argument("--corpora", action="store_true", help="also shuffle and plant in samples of real corpora")
+    parser.add_argument("--update-docs", action="store_true", help="rewrite the tables in docs/statistics.md")
     args = parser.parse_args()
+    if args.update_docs and (args.only or not args.corpora):
+        parser.error("--update-docs needs every design, and --corpora")
     tests = {**TESTS, **SHORTCUTS}
     plants = {("400 conversations", size): plant_in(rated.HELPLINE, size) for size in (0.15, 0.25)}
     plants["3 replies to each of 200 prompts", 0.25] = plant_in(rated.Design(200, systems=3, raters=20), 0.25)
     for name, data in (_real_data() if args.corpora else {}).items():
         tests[f"Any discovery: shuffled ratings of a sample of {name}"] = partial(_real_shuffled, data)
         plants[f"Positive tone in a sample of {name}", 0.25] = partial(rated.planted, data=data, cue="tone", size=0.25)
-    print("| Design | False positives |\n|---|---|")
-    for name, test in tests.items():
-        if args.only in name:
-            print(f"| {name} | {false_positive_rate(test, args.runs, args.seed):.1%} |", flush=True)
-    print("\n| Design | Planted | Mean estimate | Interval covers it | Discovered |\n|---|---|---|---|---|")
-    for (name, size), plant in plants.items():
-        if args.only in name:
-            mean, covered, found = recovery(plant, size, args.runs, args.seed)
-            print(f"| {name} | {size} | {mean:.3f} | {covered:.1%} | {found:.1%} |", flush=True)
+    rates = ["| Design | False positives |", "|---|---|"]
+    for name in (name for name in tests if args.only in name):
+        rates.append(f"| {name} | {false_positive_rate(tests[name], args.runs, args.seed):.1%} |")
+    found = ["| Design | Planted | Mean estimate | Interval covers it | Discovered |", "|---|---|---|---|---|"]
+    for name, size in (key for key in plants if args.only in key[0]):
+        mean, covered, discovered = recovery(plants[name, size], size, args.runs, args.seed)
+        found.append(f"| {name} | {size} | {mean:.3f} | {covered:.1%} | {discovered:.1%} |")
+    tables = {"false_positives": "\n".join(rates), "planted": "\n".join(found)}
+    print(*tables.values(), sep="\n\n")
+    if args.update_docs:
+        write_tables("statistics.md", "python -m benchmarks.calibration", tables)
 
 
 if __name__ == "__main__":

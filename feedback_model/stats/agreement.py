@@ -104,9 +104,9 @@ def _comparisons(people: pd.DataFrame, judges: pd.DataFrame) -> Iterator[tuple[s
     if judges.shape[1] > 1:
         judges = judges.assign(**{"mean of judges": _nearest_point(judges.mean(axis=1))})
     median = _nearest_point(people.median(axis=1))
-    for judge in judges:
+    for judge in judges.columns:
         yield "judge_vs_raters", judge, "median of raters", pd.concat([judges[judge], median], axis=1)
-        for person in people:
+        for person in people.columns:
             yield "judge_vs_rater", judge, person, pd.concat([judges[judge], people[person]], axis=1)
 
 

@@ -81,7 +81,7 @@ def associations(
     for columns in alike.values():
         rows = np.flatnonzero(defined[:, columns[0]])
         if len(rows) > 2 and np.ptp(outcome[rows]) > 0:
-            both = standardized(np.column_stack([outcome[rows], measures[np.ix_(rows, columns)]]))
+            both = standardized(np.column_stack([outcome[rows], measures[:, columns][rows]]))
             slopes = _slopes(both, controls.take(rows), [each[rows] for each in clusterings])
             for column, slope in zip(columns, slopes, strict=True):
                 found[column] = slope

@@ -47,7 +47,7 @@ def _cell(axes: Axes, x: float, y: int, row: Mapping[Any, Any]) -> None:
         box.set(hatch="/////", edgecolor=RULE, facecolor="white")
         text = number(row["effect"], "+.2f")
     elif clear:
-        box.set_facecolor(_SHADES.cmap(_SHADES.norm(row["effect"])))
+        box.set_facecolor(tuple(_SHADES.to_rgba(row["effect"])))
         text, ink = number(row["effect"], "+.2f"), "white" if abs(row["effect"]) > 0.26 else INK
     elif row["title"] == _POOLED:
         text = number(row["effect"], "+.2f")

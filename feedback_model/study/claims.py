@@ -162,8 +162,8 @@ def judge_findings(findings: Iterable[Finding]) -> pd.DataFrame:
     frame = frame.astype(dict.fromkeys(("value", "low", "high", "p"), float))
     frame["p_holm"] = holm(frame["p"])
     clear = np.where(frame["p"].notna(), frame["p_holm"] < ALPHA, frame["low"] * frame["high"] > 0)
-    cases = [frame["low"].isna(), ~clear, frame["value"] * frame["expected"] > 0]
-    return frame.assign(verdict=np.select(cases, [NOT_TESTED, INCONCLUSIVE, SUPPORTED], CONTRADICTED))
+    cases = np.array([frame["low"].isna(), ~clear, frame["value"] * frame["expected"] > 0])
+    return frame.assign(verdict=np.select(cases, np.array([NOT_TESTED, INCONCLUSIVE, SUPPORTED]), CONTRADICTED))
 
 
 def overall(verdicts: Iterable[str]) -> str:

@@ -35,7 +35,7 @@ def _finding(measure: str, expected: int, estimate: Estimate, note: str = "") ->
 
 
 # Takes the data and a row of the comparisons, whose `a` are humans and whose `b` is an LLM.
-ArmTest = Callable[[Dataset, Mapping[str, Any]], Iterator[Finding]]
+ArmTest = Callable[[Dataset, Mapping[Any, Any]], Iterator[Finding]]
 
 
 def score_gap(data: Dataset, row: Mapping[str, Any]) -> Iterator[Finding]:

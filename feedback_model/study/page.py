@@ -116,13 +116,13 @@ def _answers(study: Study, sample: int | None) -> dict[str, str | list[str]]:
 
 
 def _placebo_sentence(study: Study) -> str:
-    rows = study.procedure[study.procedure["system"] == study.main[1]].set_index("procedure")
-    if rows.empty:
+    rows = study.procedure[study.procedure["system"] == study.main[1]].set_index("procedure").to_dict("index")
+    if not rows:
         return "No reply that the LLM answered has an observed rating, so the procedure could not be run."
     return (
         f"Setting observed against predicted ratings, the paper found a Cliff's delta of {number(PAPER_DELTA)}. The "
-        f"same procedure gives {_interval(rows.loc[PAPER], 'delta', '+.3f')} for {study.main[1]}, and "
-        f"{_interval(rows.loc[PLACEBO], 'delta', '+.3f')} when the humans' own text stands in for the LLM's, where a "
+        f"same procedure gives {_interval(rows[PAPER], 'delta', '+.3f')} for {study.main[1]}, and "
+        f"{_interval(rows[PLACEBO], 'delta', '+.3f')} when the humans' own text stands in for the LLM's, where a "
         "fair procedure would give 0."
     )
 

@@ -42,7 +42,9 @@ def earned(comparisons: pd.DataFrame, reasons: Mapping[tuple[str, str], str]) ->
     """Take `equivalent` from the pairs that have an objection, and give it as `equivalence_withheld`."""
     if comparisons.empty:
         return comparisons
-    withheld = [reasons.get((row.a, row.b), "") if row.equivalent else "" for row in comparisons.itertuples()]
+    withheld = [
+        reasons.get((row["a"], row["b"]), "") if row["equivalent"] else "" for row in comparisons.to_dict("records")
+    ]
     equivalent = [False if reason else shown for reason, shown in zip(withheld, comparisons["equivalent"], strict=True)]
     return comparisons.assign(equivalent=equivalent, equivalence_withheld=withheld)
 

@@ -38,7 +38,7 @@ class PromptFindings:
         return _pair(self.findings.matched, a, b)
 
 
-def _pair(table: pd.DataFrame, a: str, b: str) -> dict[str, Any] | None:
+def _pair(table: pd.DataFrame, a: str, b: str) -> dict[Any, Any] | None:
     return next((dict(row) for row in table.to_dict("records") if (row["a"], row["b"]) == (a, b)), None)
 
 
@@ -61,7 +61,7 @@ def analyse_prompts(
     counts = pd.DataFrame({"asked": finished + failed, "finished": finished, "failed": failed})
     return PromptFindings(
         reference,
-        analyse(data, model, Settings(seed=seed), pairs=pairs, failed=failed.to_dict()),
+        analyse(data, model, Settings(seed=seed), pairs=pairs, failed=dict(zip(prompts, failed, strict=True))),
         counts.join(outcomes).reset_index(),
         _compliance(data, model, instructions) if ("hill", "guided") in pairs else pd.DataFrame(),
     )

@@ -165,16 +165,20 @@ def compare_with_profile(
     """Compare a system with a profile that the same model made."""
     if profile["format_version"] > PROFILE_FORMAT:
         raise InputError("the model's reference profiles are from a later release", fix="Upgrade feedback-model.")
-    side, scored = data.side(system), data.scored
+    side, scored, shap = data.side(system), data.scored, explained(data)
     headline = _headline(data, system, profile, margin)
-    gaps = {name: side.weights @ side.pick(values) - profile["shap"][name] for name, values in explained(data).items()}
+    gaps = {name: side.weights @ side.pick(shap[name]) - profile["shap"][name] for name in shap.columns}
     split = [
         {**part, **Estimate(float(sum(gaps[name] for name in names))).as_dict("contribution")}
         for part, names in parts(gaps, catalogue)
     ]
     cues = pd.DataFrame(
-        {**about(name, catalogue), "unit": catalogue[name].unit, **_difference(side, values, profile["cues"][name])}
-        for name, values in scored.cues.items()
+        {
+            **about(name, catalogue),
+            "unit": catalogue[name].unit,
+            **_difference(side, scored.cues[name], profile["cues"][name]),
+        }
+        for name in scored.cues.columns
         if name in profile["cues"]
     )
     skills = pd.DataFrame(

@@ -16,13 +16,12 @@ PARTS = 5
 
 def describe_systems(data: Dataset, failed: Mapping[str, int]) -> pd.DataFrame:
     """A row per system. Score statistics are of conversations; flagged shares are of replies."""
-    records = []
+    records, flagged = [], {flag: data.values(flag) for flag in FLAGS}
     failures = {name + APART * (name + APART in data.systems): number for name, number in failed.items()}
     for system in data.systems:
         side = data.side(system)
         mean = side.mean(data.score, data.scored.refits)
         technique = side.mean(data.values("technique"))
-        combinations = data.scored.rows["flags"].iloc[side.rows].value_counts(normalize=True)
         records.append(
             {
                 "system": system,
@@ -36,10 +35,7 @@ def describe_systems(data: Dataset, failed: Mapping[str, int]) -> pd.DataFrame:
                 **describe(side.by_conversation(side.pick(data.score))),
                 "words": float(side.pick(data.scored.rows["words"]).mean()),
                 "flagged_share": float(data.flagged[side.rows].mean()),
-                **{
-                    flag: float(sum(share for flags, share in combinations.items() if flag in flags.split(";")))
-                    for flag in FLAGS
-                },
+                **{flag: float(flagged[flag][side.rows].mean()) for flag in FLAGS},
                 "technique": technique.value,
                 "technique_low": max(technique.low, 0),
                 "technique_high": min(technique.high, 1),
@@ -93,4 +89,4 @@ def stage_paths(data: Dataset) -> pd.DataFrame:
         {"system": system, "fifth": fifth, "replies": len(stages), **{it: (stages == it).mean() for it in STAGES}}
         for (system, fifth), stages in rows["stage"].groupby([rows["system"], part], observed=True)
     ]
-    return pd.DataFrame(sorted(records, key=lambda record: data.systems.index(record["system"])))
+    return pd.DataFrame(sorted(records, key=lambda record: data.systems.index(str(record["system"]))))

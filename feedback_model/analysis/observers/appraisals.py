@@ -118,7 +118,7 @@ def _rating(table: pd.DataFrame, name: str) -> dict[str, Any]:
         "field": name,
         "n": len(used),
         "mean": given.mean(),
-        **used.mean().to_dict(),
+        **{column: used[column].mean() for column in used.columns},
         "own_bias": (given - own)[used.index].mean(),
         "own_spearman": spearman(given[used.index], own[used.index]),
         "readers_spearman": pd.Series([spearman(given[used.index], readers[each]) for each in readers]).mean(),

@@ -71,7 +71,7 @@ def bounded_mean(values: pd.Series, scale: Sequence[float] = (0, 1)) -> tuple[fl
 def spearman(first: pd.Series, second: pd.Series) -> float:
     """Spearman's correlation over complete pairs. NaN for fewer than three, or when a side is constant."""
     both = pd.concat([first, second], axis=1).astype(float).dropna()
-    return both.corr(method="spearman").iloc[0, 1] if len(both) >= 3 else np.nan
+    return float(both.corr(method="spearman").to_numpy()[0, 1]) if len(both) >= 3 else np.nan
 
 
 def role_shares(table: pd.DataFrame) -> pd.DataFrame:
@@ -100,7 +100,7 @@ def _win_rates(table: pd.DataFrame) -> pd.DataFrame:
     for (a, b), pair in table.groupby(PAIR, sort=False):
         parts = [(OVERALL, OVERALL, pair)]
         for level in ("stage", "skill"):
-            parts += [(level, name, part) for name, part in pair.groupby(level, sort=False) if name]
+            parts += [(level, str(name), part) for name, part in pair.groupby(level, sort=False) if name]
         for level, name, part in parts:
             shares = role_shares(part)["share"]
             rate, low, high = bounded_mean(shares)

@@ -35,7 +35,7 @@ class Atlas:
         """Add `held`, and for each kind of rater the pooled effect and its interval, such as `lay_readers_low`."""
         if drivers.empty:
             return drivers
-        columns = {"held": list(map(self.held, drivers["cue"], drivers["effect"]))}
+        columns: dict[str, list] = {"held": list(map(self.held, drivers["cue"], drivers["effect"]))}
         for raters in RATERS:
             pooled = self.pooled[self.pooled["raters"] == raters].set_index("cue").reindex(drivers["cue"])
             for figure, suffix in (("effect", ""), ("low", "_low"), ("high", "_high")):

@@ -35,7 +35,7 @@ def _estimates(seen: Observations, cues: Sequence[str], controls: Controls) -> d
 
 def adjusted_estimates(seen: Observations, *, length: bool = True) -> dict[str, Estimate]:
     """Each measure's association with everything held equal, or with everything but length."""
-    cues, found = seen.about, {}
+    cues, found = seen.about, dict[str, Estimate]()
     for _, alike in cues.groupby([cues["cue"] == LENGTH, cues["cue"] == POSITION, cues["group"] == "context"]):
         controls = controls_for(seen, alike["cue"].iloc[0], alike["group"].iloc[0], length=length)
         found |= _estimates(seen, list(alike["cue"]), controls)
@@ -90,8 +90,8 @@ def strongest(drivers: pd.DataFrame, seen: Observations, most: int) -> pd.DataFr
     measures = seen.measures[list(drivers["cue"][order])]
     # At equal length, more sentences and shorter sentences are one finding.
     left = residuals(measures.fillna(measures.mean()).to_numpy(), seen.length)[0]
-    left = pd.DataFrame(np.where(measures.columns == LENGTH, measures, left), columns=order)
-    alike, kept = left.corr().abs() > _ALIKE, list[int]()
+    adjusted = pd.DataFrame(np.where(measures.columns == LENGTH, measures, left), columns=order)
+    alike, kept = adjusted.corr().abs() > _ALIKE, list[int]()
     for index in order:
         if not alike.loc[index, kept].any():
             kept.append(index)

@@ -20,7 +20,7 @@ def _bins(values: pd.Series) -> pd.Series:
     lowest = values == values.min()
     apart = lowest if lowest.mean() > 1 / _BINS else pd.Series(False, index=values.index)
     count = min(_BINS, max(int((~apart).sum()) // (4 * _FEWEST_IN_BIN), 1))
-    return np.ceil(values[~apart].rank(pct=True) * count).reindex(values.index, fill_value=0)
+    return (values[~apart].rank(pct=True) * count).apply(np.ceil).reindex(values.index, fill_value=0)
 
 
 def shapes(seen: Observations, drivers: pd.DataFrame) -> pd.DataFrame:

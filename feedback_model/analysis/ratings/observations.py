@@ -105,7 +105,7 @@ def observe(data: Dataset, catalogue: Mapping[str, Cue]) -> Observations:
     table, rows = data.ratings.table, data.scored.rows
     row = table["row"].to_numpy()
     conversation, measures = data.keys.conversation[row], measures_of(data)
-    described = pd.DataFrame([_about(name, catalogue) for name in measures])
+    described = pd.DataFrame([_about(name, catalogue) for name in measures.columns])
     if data.ratings.level == "conversation":
         own, owner = measures[~data.alternative], data.keys.conversation[~data.alternative]
         heard = own[own["seeker_words"] > 0] if "seeker_words" in own else own

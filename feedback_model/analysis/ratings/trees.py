@@ -43,7 +43,7 @@ def tree_ranking(seen: Observations, drivers: pd.DataFrame, *, seed: int) -> Tre
     tested = drivers[drivers["kind"] == "cue"].set_index("cue")
     cues = seen.measures[[name for name in seen.measures if name in tested.index]].iloc[rows].reset_index(drop=True)
     fit = fit_table(cues, seen.rating[rows], seen.fold_groups[rows], seed=seed)
-    pearson = Bounded(*(np.nan if fit.pearson[name] is None else fit.pearson[name] for name in Bounded._fields))
+    pearson = Bounded(*np.array([fit.pearson[name] for name in Bounded._fields], dtype=float))
     if not fit.has_learned:
         return TreeRanking(True, pearson)
     ranked = fit.importance[fit.importance["above_chance"]].sort_values("importance", ascending=False, kind="stable")

@@ -152,9 +152,8 @@ def _second_opinion(ratings: RatingFindings) -> list[Block]:
         for kind, text in said.items()
         if (labels := list(top["label"][top["agreement"] == kind]))
     ]
-    if missed := [
-        row.label for row in ratings.strongest.itertuples() if row.kind == "cue" and row.cue not in set(top["cue"])
-    ]:
+    cues = ratings.strongest[ratings.strongest["kind"] == "cue"]
+    if missed := list(cues["label"][~cues["cue"].isin(top["cue"])]):
         sentences.append(
             f"The trees do not rank {wording.quoted(missed)} highly; they share credit among cues that go together."
         )

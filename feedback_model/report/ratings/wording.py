@@ -75,10 +75,11 @@ def contradictions(findings: Findings, ratings: RatingFindings) -> list[str]:
     predicted = {(row["a"], row["b"]): row["verdict"] for row in findings.comparisons.to_dict("records")}
     sentences = []
     for row in ratings.comparisons.to_dict("records"):
-        verdict = predicted[row["a"], row["b"]]
+        a, b = row["a"], row["b"]
+        verdict = predicted[a, b]
         if verdict != row["verdict"] and "untested" not in (verdict, row["verdict"]):
-            says = "no clear gap between {b} and {a}" if verdict == "unclear" else f"{{b}} {verdict} than {{a}}"
-            sentences.append(f"The predictions put {says.format(**row)}, unlike the ratings. Trust the ratings.")
+            says = f"no clear gap between {b} and {a}" if verdict == "unclear" else f"{b} {verdict} than {a}"
+            sentences.append(f"The predictions put {says}, unlike the ratings. Trust the ratings.")
     return sentences
 
 
