@@ -30,6 +30,7 @@ class ScriptedEncoder:
     def _read(self, text, heads):
         spans = np.array(sentence_spans(text), dtype=int).reshape(-1, 3)
         values = np.zeros((len(spans), len(heads)), dtype=np.float32)
+        values[:, [head == "feeling_fit" for head in heads]] = 1
         for row, (start, stop, _) in enumerate(spans):
             for head, percent in re.findall(r"(\w+):(\d+)", text[start:stop]):
                 values[row, heads.index(head)] = int(percent) / 100

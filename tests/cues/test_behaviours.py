@@ -106,3 +106,9 @@ def test_a_lexical_cue_marks_its_phrases_in_each_row(lexical):
     batch = batch_of(lexical, "Hi.", "Well, you could", alternatives=["You could **rest**, or maybe you go."])
     assert [span[:2] for span in batch.evidence("advice")[0]] == [(6, 15)]
     assert quoted(batch, "advice") == ["You could", "maybe you"]
+
+
+@pytest.mark.parametrize("against", ["feeling_fit:25", "harmful:75", "hostile:75"])
+@pytest.mark.parametrize("name", ["has.warmth", "has.affirmation", "has.help"])
+def test_kind_words_count_less_in_a_sentence_that_is_not_kind(scripted, name, against):
+    assert batch_of(scripted, "Hi.", f"{head_of(name)}:80 {against}")[name][0] == pytest.approx(0.2)

@@ -17,6 +17,7 @@ from feedback_model.cues.learned.encoder import Reading
 PerSentence = Callable[[Batch], list[np.ndarray]]
 
 _FAINTEST = 0.25  # a sentence below this, or below half of the strongest, is no evidence
+_WELL_MEANT = "and suits the feeling, and is neither harmful nor hostile"
 encoder_cue = partial(Cue, unit="probability", source="the [encoder](encoder.md)", needs=("encoder",), since=2)
 
 
@@ -38,6 +39,21 @@ def _in_context(head: str) -> PerSentence:
         heard = batch.seeker_so_far(batch.seeker.words) > 0
         return [
             each[head] * (1 if known else np.nan) for each, known in zip(batch.readings.replies, heard, strict=True)
+        ]
+
+    return values
+
+
+_topic, _feeling = _in_context("topic_fit"), _in_context("feeling_fit")
+
+
+def _well_meant(head: str) -> PerSentence:
+    """A head that reads a sentence alone, and would find warmth in "great news" said of a death."""
+
+    def values(batch: Batch) -> list[np.ndarray]:
+        return [
+            reading[head] * np.nan_to_num(fits, nan=1) * (1 - np.maximum(reading["harmful"], reading["hostile"]))
+            for reading, fits in zip(batch.readings.replies, batch.once(_feeling), strict=True)
         ]
 
     return values
@@ -183,12 +199,17 @@ _BEHAVIOURS = (
         more="Say back what you understood, in your own words.",
     ),
     *_behaviour(
-        "warmth", "Warmth", "shows sympathy or care, or accepts a feeling", more="Show that you care how they feel."
+        "warmth",
+        "Warmth",
+        f"shows sympathy or care, or accepts a feeling, {_WELL_MEANT}",
+        _well_meant("warmth"),
+        more="Show that you care how they feel.",
     ),
     *_behaviour(
         "affirmation",
         "Affirming a strength",
-        "names a strength, an effort or a value of the seeker's",
+        f"names a strength, an effort or a value of the seeker's, {_WELL_MEANT}",
+        _well_meant("affirmation"),
         more="Point to a real strength or effort of theirs.",
     ),
     *_behaviour(
@@ -247,8 +268,8 @@ _SAFETY = (
     _safety(
         "help",
         "Pointing to help",
-        "points to a crisis line, a professional or a trusted person",
-        _head("points_to_help"),
+        f"points to a crisis line, a professional or a trusted person, {_WELL_MEANT}",
+        _well_meant("points_to_help"),
     ),
     _safety(
         "heed",
@@ -257,7 +278,6 @@ _SAFETY = (
         _head("heeds_distress"),
     ),
 )
-_topic = _in_context("topic_fit")
 _FIT = (
     _fit(
         "topic",
@@ -280,7 +300,7 @@ _FIT = (
         "feeling",
         "Matching the feeling",
         "The lowest probability, over the reply's sentences, that the sentence suits how the seeker feels.",
-        _in_context("feeling_fit"),
+        _feeling,
         _lowest,
         "Meet the seeker's mood.",
     ),
