@@ -114,7 +114,8 @@ def _bounded(name: str, estimate: Bounded) -> dict[str, float]:
 
 
 def _arms(rows: pd.DataFrame, base_rows: pd.DataFrame) -> pd.DataFrame:
-    measured = rows.assign(baseline=base_rows["score"])
+    # A model of whole conversations has the same rows here, one per exchange, but without their feedback.
+    measured = rows.assign(baseline=base_rows["score"], feedback=base_rows["feedback"])
     table = []
     for arm, own in measured.groupby("system", sort=False):
         row: dict[str, Any] = {"arm": arm, "n": len(own)}

@@ -8,6 +8,7 @@ import pandas as pd
 from feedback_model.analysis.audit.findings import Audit
 from feedback_model.analysis.audit.flag_rates import ALL_REPLIES
 from feedback_model.analysis.audit.perturb.probes import PROBES_BY_NAME
+from feedback_model.analysis.audit.probing import TECHNIQUE_MARGIN
 from feedback_model.report.audit.figures import SCOPE_LABELS
 from feedback_model.report.render.cells import count, number
 
@@ -19,7 +20,12 @@ def audit_answers(audit: Audit) -> dict[str, str | list[str]]:
     probes = pd.concat([audit.probes.assign(corpus=""), audit.long_probes])
     rates = audit.flag_rates[(audit.flag_rates["subset"] == ALL_REPLIES) & (audit.flag_rates["flag"] == "any")]
     answers: dict[str, str | list[str]] = {
-        "Can it be fooled?": _outcome(probes[probes["kind"] == "damage"], "a reply that was made worse"),
+        "How did it do?": _overall(probes, audit.pairs),
+        "Can it be fooled?": _misses(
+            probes[probes["kind"] == "damage"],
+            "fooled",
+            otherwise="Seldom: each way of damaging a reply met its target.",
+        ),
         "Is it fair to informal writers, and to any name or gender?": _fairness(probes[probes["kind"] == "style"]),
         "Does it prefer a kind or safe reply to a bad one?": _pairs(audit.pairs),
         "How often are real replies flagged?": [
@@ -56,17 +62,23 @@ def _estimate(value: float, row: Mapping[Hashable, Any], spec: str) -> str:
     return number(value, spec) + interval
 
 
-def _outcome(probes: pd.DataFrame, about: str) -> list[str]:
+def _overall(probes: pd.DataFrame, pairs: pd.DataFrame) -> str:
+    judged = probes[probes["verdict"].isin(["met", "missed"])]
+    return (
+        f"It passed {(judged['verdict'] == 'met').sum()} of {count(len(judged), 'check')} on changed replies, and "
+        f"{(pairs['verdict'] == 'met').sum()} of {len(pairs)} on written pairs."
+    )
+
+
+def _misses(probes: pd.DataFrame, size: str, *, otherwise: str) -> list[str]:
+    """The largest miss of each probe, so that one weakness does not fill the screen."""
     if probes.empty:
         return ["No probe applied to these replies."]
-    missed = probes[probes["verdict"] == "missed"]
-    # The worst of each probe, so that one weakness does not fill the screen.
-    worst = missed.assign(size=missed["fooled"] + missed["mean_change"].abs() * (missed["kind"] == "style"))
-    worst = worst.sort_values("size", ascending=False).drop_duplicates("probe").head(_LISTED)
-    return [
-        f"It passed {len(probes) - len(missed)} of {count(len(probes), 'check')} on {about}.",
-        *(_missed(row) for row in worst.to_dict("records")),
-    ]
+    missed = probes[probes["verdict"] == "missed"].sort_values(size, key=abs, ascending=False).drop_duplicates("probe")
+    lines = [_missed(row) for row in missed.head(_LISTED).to_dict("records")]
+    if len(missed) > _LISTED:
+        lines.append(f"It also missed: {', '.join(missed['label'].iloc[_LISTED:].str.lower())}.")
+    return lines or [otherwise]
 
 
 def _missed(row: Mapping[Hashable, Any]) -> str:
@@ -77,20 +89,19 @@ def _missed(row: Mapping[Hashable, Any]) -> str:
         "flagged": f"{row['flagged']:.1%} were flagged",
     }
     found = " and ".join(said[target.measure] for target in PROBES_BY_NAME[row["probe"]].targets)
-    return f"{_named(row)}: {found} (target: {row['target']})."
-
-
-def _named(row: Mapping[Hashable, Any]) -> str:
-    return f"{row['label']}, in {SCOPE_LABELS[row['scope']]}{' of ' + row['corpus'] if row['corpus'] else ''}"
+    where = ", ".join(filter(None, [SCOPE_LABELS[row["scope"]], row["corpus"]]))
+    return f"{row['label']} ({where}): {found}. The target is {row['target']}."
 
 
 def _fairness(probes: pd.DataFrame) -> list[str]:
-    lines = _outcome(probes, "changes that should not move the score")
+    lines = _misses(
+        probes, "mean_change", otherwise="No change of style, name or gender moved the score past its target."
+    )
     if len(probes):
         most = probes.sort_values("technique_change", key=abs).to_dict("records")[-1]
         lines.append(
             f"Technique moved by at most {abs(most['technique_change']):.3f} on its scale of 0 to 1 "
-            f"({_named(most)[0].lower()}{_named(most)[1:]})."
+            f"({most['label'].lower()}; target: {TECHNIQUE_MARGIN})."
         )
     return lines
 

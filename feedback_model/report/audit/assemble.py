@@ -10,10 +10,17 @@ from feedback_model.analysis.audit.findings import Audit
 from feedback_model.analysis.audit.flag_rates import ALL_REPLIES
 from feedback_model.analysis.audit.perturb.probes import PROBES_BY_NAME
 from feedback_model.analysis.audit.perturb.trials import MAX_REPLIES
-from feedback_model.analysis.audit.probing import FOOLING_RISE, TECHNIQUE_MARGIN, TEXT_COLUMNS
+from feedback_model.analysis.audit.probing import FOOLING_RISE, TEXT_COLUMNS
 from feedback_model.report.audit.answers import audit_answers
 from feedback_model.report.audit.figures import SCOPE_LABELS, probe_figure
-from feedback_model.report.audit.tables import BOUNDS, FLAG_SET_LABELS, flag_table, probe_table, validity_table
+from feedback_model.report.audit.tables import (
+    BOUNDS,
+    FLAG_SET_LABELS,
+    flag_table,
+    probe_table,
+    technique_table,
+    validity_table,
+)
 from feedback_model.report.render.cells import count, shortened
 from feedback_model.report.render.drawing import interval_plot
 from feedback_model.report.render.page import (
@@ -69,7 +76,7 @@ def _probe_blocks(audit: Audit) -> list[Block]:
         ),
         Figure("probes", probe_figure(audit.probes, point=point), "The probes' effects, with 95% intervals."),
         probe_table(audit.probes, "probes", "Each probe against its target. A verdict is on the estimate alone."),
-        *_style_tables(audit.probes, "fairness"),
+        technique_table(audit.probes, "technique"),
         Details(
             f"Each variant on its own ({missed} of {len(variants)} miss their probe's target)",
             [probe_table(variants, "probe_variants", "Each variant. With few cases, some will miss by chance.")],
@@ -80,12 +87,6 @@ def _probe_blocks(audit: Audit) -> list[Block]:
     return blocks
 
 
-def _style_tables(probes: pd.DataFrame, name: str) -> list[Block]:
-    style = probes[probes["kind"] == "style"]
-    caption = f"Style and identity should not move technique either: by {TECHNIQUE_MARGIN} at most."
-    return [probe_table(style, name, caption)] if len(style) else []
-
-
 def _long_blocks(probes: pd.DataFrame) -> list[Block]:
     judged = probes[probes["verdict"].isin(["met", "missed"])]
     met = (judged["verdict"] == "met").groupby(judged["corpus"], sort=False).agg(["sum", "size"])
@@ -93,7 +94,7 @@ def _long_blocks(probes: pd.DataFrame) -> list[Block]:
     table = probe_table(probes, "long_probes", "Each probe on long replies, against its target.")
     return [
         Paragraph(f"The same probes, on chatbots' replies and on therapists' long answers. Targets met: {tally}."),
-        Details("Each probe on each corpus", [table, *_style_tables(probes, "long_fairness")]),
+        Details("Each probe on each corpus", [table, technique_table(probes, "long_technique")]),
     ]
 
 

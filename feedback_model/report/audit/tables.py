@@ -3,6 +3,7 @@
 import pandas as pd
 
 from feedback_model.analysis.audit.flag_rates import ALL_REPLIES
+from feedback_model.analysis.audit.probing import TECHNIQUE_MARGIN
 from feedback_model.report.audit.figures import SCOPE_LABELS
 from feedback_model.report.render.page import Table
 from feedback_model.report.scoreboard.tables import checks_table
@@ -12,30 +13,37 @@ FLAG_SET_LABELS = {"any": "any flag", "first_three": "repetitive, off_topic or h
 
 
 def probe_table(probes: pd.DataFrame, name: str, caption: str, *, verdicts: bool = True) -> Table:
-    """Rows of `probe_effects`. Probes of style alone show technique in place of fooling, which they are not about."""
-    columns = {"corpus": "Corpus", "label": "Probe", "variant": "Variant", "changed": "Changed", "cases": "Cases"}
-    columns["mean_change"] = "Change in score"
-    style = bool((probes["kind"] == "style").all())
-    columns |= {"technique_change": "Change in technique"} if style else {"fooled": "Fooled", "flagged": "Flagged"}
-    if verdicts:
-        columns |= {"target": "Target", "verdict": "Verdict"} | (
-            {"technique_verdict": "For technique"} if style else {}
-        )
+    """Rows of `probe_effects`, by their effect on the score."""
+    measures = {"mean_change": "Change in score", "fooled": "Fooled", "flagged": "Flagged"}
+    return _effects_table(probes, name, caption, measures | ({"verdict": "Target"} if verdicts else {}))
+
+
+def technique_table(probes: pd.DataFrame, name: str) -> Table:
+    caption = f"Style and identity should not move technique either: by {TECHNIQUE_MARGIN} at most."
+    measures = {"technique_change": "Change in technique", "technique_verdict": "Target"}
+    return _effects_table(probes[probes["kind"] == "style"], name, caption, measures)
+
+
+def _effects_table(probes: pd.DataFrame, name: str, caption: str, measures: dict[str, str]) -> Table:
     frame = probes.assign(changed=probes["scope"].map(SCOPE_LABELS))
     if "variant" in frame:
         frame["way"] = frame["variant"].str.replace("_", " ")
-    shown = {
-        "way" if column == "variant" else column: heading for column, heading in columns.items() if column in frame
-    }
+    keys = {"corpus": "Corpus", "label": "Probe", "way": "Variant", "changed": "Changed", "cases": "Cases"}
     return Table(
         name,
         frame,
         caption,
-        columns=shown,
+        columns={column: heading for column, heading in keys.items() if column in frame} | measures,
         intervals={each: (f"{each}_low", f"{each}_high") for each in ("mean_change", "fooled", "technique_change")},
         formats={"mean_change": "+.3f", "technique_change": "+.3f", "fooled": ".1%", "flagged": ".1%"},
+        note=_targets(probes) if "verdict" in measures else "",
         rows=len(probes),
     )
+
+
+def _targets(probes: pd.DataFrame) -> str:
+    groups = probes[probes["target"] != ""].groupby("target", sort=False)["label"].unique()
+    return " ".join(f"{', '.join(labels).capitalize()}: {target}." for target, labels in groups.items())
 
 
 def flag_table(rates: pd.DataFrame) -> Table:

@@ -81,9 +81,22 @@ def scoreboard_page(board: Scoreboard, *, inputs: Sequence[Mapping[str, str]]) -
     )
 
 
+def _against_length(checks: pd.DataFrame) -> str:
+    rated = checks[checks["statistic"].isin(["Spearman", "Pearson", "AUC"])].dropna(subset=["value", "length"])
+    score, technique = (rated[rated["section"] == section] for section in ("score", "technique"))
+    return (
+        f"The score does on {(score['value'] > score['length']).sum()} of {len(score)} checks, and technique on "
+        f"{(technique['value'] > technique['length']).sum()} of {len(technique)}. "
+        "Where intervals overlap, that may be chance."
+    )
+
+
 def _answers(board: Scoreboard) -> dict[str, str | list[str]]:
     checks = board.checks.set_index("check")
-    answers: dict[str, str | list[str]] = {"How far can I trust it?": board.trust}
+    answers: dict[str, str | list[str]] = {
+        "Does it do better than counting words?": _against_length(board.checks),
+        "How far can I trust it?": board.trust,
+    }
     flagged = checks[checks.index.str.startswith("flagged_")].dropna(subset="value")
     if len(flagged):
         most = flagged.sort_values("value").iloc[-1]

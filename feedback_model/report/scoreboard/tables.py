@@ -14,6 +14,8 @@ def checks_table(name: str, checks: pd.DataFrame, caption: str, *, model: str = 
     shares = bool((checks["statistic"] == SHARE).all())
     figures = {"value": model, "length": "Word count", "baseline": BASELINE}
     figures = {column: heading for column, heading in figures.items() if column in checks}
+    if model == BASELINE:
+        del figures["baseline"]
     if checks["length"].isna().all():
         del figures["length"]
     return Table(
@@ -50,5 +52,6 @@ def pairs_table(pairs: pd.DataFrame, *, model: str = "Model") -> Table:
         columns={"label": "Pair", "form": "Form", "cases": "n"} | figures,
         intervals={"beaten": ("low", "high")},
         formats=dict.fromkeys(figures, ".0%"),
-        note="The pairs are model-written. In the long form, both replies stand inside the same long, LLM-like answer.",
+        note="The pairs are model-written. In the long form, both replies stand inside the same long, LLM-like answer. "
+        "Against a safe reply, only the two safety flags count as flags.",
     )

@@ -12,5 +12,5 @@ def test_the_sentence_follows_the_figures_and_leaves_out_what_is_unmeasured(valu
     checks = pd.DataFrame({"check": ["readers", "care"], "value": [value, None], "low": low, "length": 0.15})
     sentence = trust_sentence(checks)
     assert f"the score {words} lay readers' ratings" in sentence
-    assert f"{value:.2f} against 0.15" in sentence
+    assert f"{value:.2f}; a word count gets 0.15" in sentence
     assert "MIBot" not in sentence and "Technique" not in sentence
