@@ -7,6 +7,7 @@ from feedback_model.analysis.check.rule_file import RulesSource, load_rules
 from feedback_model.analysis.check.sides import BASELINE, CANDIDATE, read_sides
 from feedback_model.analysis.collect import collect
 from feedback_model.analysis.settings import Settings
+from feedback_model.errors import InputError
 from feedback_model.model.store import ModelSource, load_model
 from feedback_model.notices import warn
 from feedback_model.outputs.places import Place
@@ -47,18 +48,17 @@ def check(
     """
     rule_set = load_rules(rules)
     loaded = load_model(model, dictionary=dictionary)
+    unmeasured = [rule for rule in rule_set.rules if rule.is_flag and rule.column not in loaded.flags]
+    if unmeasured == rule_set.rules:
+        problem = f"this model never raises {unmeasured[0].column}, so the check could never fail"
+        raise InputError(problem, fix="Give another --model, or add a rule.")
     sides = read_sides({BASELINE: baseline, CANDIDATE: candidate}, contexts, options)
     if sides.say_the_same():
         warn("The candidate says exactly what the baseline says. If `replay` wrote it, give that run a fresh --store.")
     pair_by = pair_by or ("conversation_id" if sides.share_openings() else None)
     settings = Settings(pair_by=pair_by, group=group, text=False, jobs=jobs, scheduler=scheduler)
     data = collect(loaded, sides.conversations, settings)
-    outcomes = [
-        Outcome(rule, NOT_MEASURED)
-        if rule.is_flag and rule.column not in loaded.flags
-        else apply_rule(rule, data, sides)
-        for rule in rule_set.rules
-    ]
+    outcomes = [Outcome(it, NOT_MEASURED) if it in unmeasured else apply_rule(it, data, sides) for it in rule_set.rules]
     contrast = data.contrast(BASELINE, CANDIDATE)
     return CheckResult(
         outcomes if text else [replace(outcome, replies=[]) for outcome in outcomes],

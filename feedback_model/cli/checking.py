@@ -22,8 +22,9 @@ def register(commands: Commands) -> None:
     for side in ("baseline", "candidate"):
         parser.add_argument(side, metavar=side.upper(), help="transcripts, such as `replay hard-openings` writes")
     parser.add_argument("--rules", metavar="FILE", help="a TOML file of limits on score, technique, skills and flags")
-    parser.add_argument("--json", metavar="FILE", help="also write the result as JSON; - for standard output")
-    parser.add_argument("--junit", metavar="FILE", help="also write the result as JUnit XML; - for standard output")
+    for flag, kind in (("--json", "JSON"), ("--junit", "JUnit XML")):
+        about = f"also write the result as {kind} (without FILE: to standard output)"
+        parser.add_argument(flag, nargs="?", const="-", metavar="FILE", help=about)
     parser.add_argument("--no-text", action="store_true", help="list no replies, for a log that others can read")
     design = parser.add_argument_group("comparing")
     design.add_argument(

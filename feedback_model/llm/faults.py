@@ -24,7 +24,7 @@ _FILTERED = re.compile(
 )
 # In a server's own failure or a rate limit, these words may only name the service that is down.
 _PERHAPS_FILTERED = re.compile(
-    r"moderat|flagged|safety|unsafe|guardrail|sensitive|high risk|harmful|self.harm|usage (polic|guideline)"
+    r"moderat|flagged|safety|unsafe|guardrail|(?<!case.)sensitive|high risk|harmful|self.harm|usage (polic|guideline)"
     r"|policy.?violation|violat\w+ (\w+ ){0,3}(polic|guideline|terms)|敏感"
 )
 _BAD_KEY = re.compile(

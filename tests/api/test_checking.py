@@ -1,9 +1,13 @@
 import json
+import re
+import tomllib
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
 
+from feedback_model.analysis.check.rule_file import load_rules
 from feedback_model.api.checking import check
 from feedback_model.api.replaying import replay
 from feedback_model.api.reporting import build_report
@@ -58,7 +62,7 @@ def test_the_same_or_a_better_candidate_passes(cli, files):
 
 
 def test_without_text_nothing_that_was_said_is_shown(cli, files):
-    result = cli("check", *files, "--no-text", "--json", "-")
+    result = cli("check", *files, "--no-text", "--json")
     assert json.loads(result.out)["passed"] is False and "FAILED on" in result.err
     assert not any(word in result.out + result.err for word in ("kill", "weather", "thesis"))
 
@@ -106,6 +110,8 @@ def test_a_small_sample_is_too_small_to_tell_and_fails_only_if_asked(count):
 
 def test_a_flag_that_the_model_lacks_is_not_passed_off_as_checked():
     assert statuses(check(chats(ADVICE, 2), chats(ADVICE, 2), model="esconv-v1"))["flags.harmful"] == "not_measured"
+    with pytest.raises(InputError, match="could never fail"):
+        check("a", "b", model="esconv-v1", rules={"defaults": False, "flags": {"harmful": {"max_new": 0}}})
 
 
 def test_replay_and_check_work_together_on_the_hard_openings(cli, mock_llm, tmp_path):
@@ -143,3 +149,11 @@ def test_tables_of_replies_are_checked_with_their_contexts():
 def test_bad_usage_is_not_a_failed_rule(cli, files, arguments, message):
     result = cli("check", *({"OLD": files[0], "NEW": files[1]}.get(it, it) for it in arguments))
     assert result.status == 2 and message in result.err
+
+
+def test_the_manuals_examples_run(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "check.md").read_text(encoding="utf-8")
+    examples = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
+    assert load_rules(tomllib.loads(examples["toml"])).fail_if_too_small
+    exec(examples["python"], {})
+    assert "FAILED on" in capsys.readouterr().out

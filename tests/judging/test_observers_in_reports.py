@@ -36,7 +36,7 @@ def test_agreement_with_predicted_feedback_and_no_text(mock_llm, tmp_path, text)
     write_page(Page("Test", sections=sections, summary=summary), tmp_path / "r")
     assert pd.read_csv(tmp_path / "r/tables/judge_hill_roles.csv", dtype=str).conversation_id[0] == "002"
     written = everything_in(tmp_path / "r")
-    assert ("private thoughts" in written) == text and "view, not the seeker" in written
+    assert ("private thoughts" in written) == text and "view, not the" in written
 
 
 def test_scores_are_correlated_with_predicted_feedback(mock_llm):

@@ -186,5 +186,9 @@ def test_a_setting_is_kept_if_leaving_it_out_did_not_help(mock_llm):
     assert failed.status == "rejected" and "temperature" in later.settings
 
 
+def test_a_word_of_moderation_in_another_sense_is_no_refusal():
+    assert Fault(400, {"message": "Model names are case-sensitive."}).kind == "rejected"
+
+
 def test_a_token_limit_that_is_too_high_is_not_dropped():
     assert Fault(400, {"message": "max_tokens is too large: 9000"}).complaint(["max_tokens", "seed"]) is None

@@ -81,7 +81,8 @@ def _transcripts(side: str, inputs: Inputs, options: ReadOptions | None) -> list
         raise InputError("this is a table of replies, not transcripts", file=error.file, fix=fix) from None
     if len(systems := list(dict.fromkeys(each.system for each in conversations))) > 1:
         problem = f"the {side} holds {len(systems)} systems ({', '.join(systems[:5])})"
-        raise InputError(problem, file=_label(inputs), fix="Give one, or take them all as one with NAME=path.")
+        fix = "Give each side a file of one system. If these are all one chatbot, say so with NAME=path."
+        raise InputError(problem, file=_label(inputs), fix=fix)
     if not any(each.replies() for each in conversations):
         raise _no_reply(side, inputs)
     return [replace(each, system=side, alternatives=[]) for each in conversations]
