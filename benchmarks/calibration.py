@@ -22,6 +22,7 @@ from feedback_model.analysis.comparison.compare import by_metadata
 from feedback_model.analysis.comparison.matching import matched_difference
 from feedback_model.analysis.dataset import Dataset
 from feedback_model.analysis.ratings.correction import corrected_difference
+from feedback_model.analysis.ratings.observations import Observations, observe
 from feedback_model.analysis.settings import Settings
 from feedback_model.corpora.download import ensure_corpora
 from feedback_model.corpora.rated import RATED
@@ -179,30 +180,33 @@ def false_positive_rate(test: Callable[[Rng], float], runs: int, seed: int = 0) 
     return float((p < ALPHA).mean())
 
 
-def recovery(plant: Callable[[Rng], pd.Series], size: float, runs: int, seed: int = 0) -> tuple[float, float, float]:
+def recovery(
+    plant: Callable[[Rng], dict[str, float]], size: float, runs: int, seed: int = 0
+) -> tuple[float, float, float]:
     """The mean estimate of a planted effect, and the shares of runs that cover it and that discover it."""
     rng = np.random.default_rng(seed)
-    found = pd.DataFrame([plant(rng) for _ in range(runs)])
-    return found["effect"].mean(), ((found["low"] <= size) & (size <= found["high"])).mean(), found["discovery"].mean()
+    means = pd.DataFrame([plant(rng) for _ in range(runs)]).mean()
+    return means["effect"], means["covered"], means["found"]
 
 
-def plant_in(design: rated.Design, size: float) -> Callable[[Rng], pd.Series]:
-    return lambda rng: rated.planted(rng, rated.simulate(rng, design), rated.CUES[0], size)
+def plant_in(design: rated.Design, size: float) -> Callable[[Rng], dict[str, float]]:
+    return lambda rng: rated.planted(rng, rated.observed(rng, design), rated.CUES[0], size)
 
 
-def _real_shuffled(data: Dataset, rng: Rng) -> float:
+def _real_shuffled(data: Observations, rng: Rng) -> float:
     return rated.smallest_q(rated.shuffled(rng, data))
 
 
-def _real_data() -> dict[str, Dataset]:
-    """The first 400 conversations of ESConv, and the three replies to Welivita's first 300 prompts."""
+def _real_data() -> dict[str, Observations]:
+    """The first 200 conversations of ESConv, and the three replies to Welivita's first 300 prompts."""
     folder, model = ensure_corpora(["esconv", "welivita"]), load_model()
     welivita = RATED["welivita"].load(folder)
     prompts = {each.id for each in welivita[:300]}
-    return {
-        "ESConv": collect(model, RATED["esconv"].load(folder)[:400], Settings(text=False)),
+    samples = {
+        "ESConv": collect(model, RATED["esconv"].load(folder)[:200], Settings(text=False)),
         "Welivita": collect(model, [it for it in welivita if it.id in prompts], Settings(raters=["rater"], text=False)),
     }
+    return {name: observe(data, model.catalogue) for name, data in samples.items()}
 
 
 def main() -> None:
@@ -220,7 +224,7 @@ def main() -> None:
     plants["3 replies to each of 200 prompts", 0.25] = plant_in(rated.Design(200, systems=3, raters=20), 0.25)
     for name, data in (_real_data() if args.corpora else {}).items():
         tests[f"Any discovery: shuffled ratings of a sample of {name}"] = partial(_real_shuffled, data)
-        plants[f"Positive tone in a sample of {name}", 0.25] = partial(rated.planted, data=data, cue="tone", size=0.25)
+        plants[f"Positive tone in a sample of {name}", 0.25] = partial(rated.planted, seen=data, cue="tone", size=0.25)
     rates = ["| Design | False positives |", "|---|---|"]
     for name in (name for name in tests if args.only in name):
         rates.append(f"| {name} | {false_positive_rate(tests[name], args.runs, args.seed):.1%} |")

@@ -1,4 +1,4 @@
-"""Put generated tables into a page of the manual, each between `<!-- NAME: written by COMMAND -->` and `<!-- end -->`."""
+"""Put generated tables into the manual, each between `<!-- NAME: written by COMMAND -->` and `<!-- end -->`."""
 
 import re
 from collections.abc import Mapping

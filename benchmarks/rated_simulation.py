@@ -1,6 +1,6 @@
 """Simulated rated replies for `calibration.py`: cues as awkward as real ones, and ratings that crowd at the top."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +8,12 @@ import pandas as pd
 
 from feedback_model.analysis.comparison.compare import compare
 from feedback_model.analysis.dataset import Dataset
-from feedback_model.analysis.ratings.drivers import find_drivers
+from feedback_model.analysis.ratings.drivers import adjusted_estimates
 from feedback_model.analysis.ratings.gathering import Ratings
-from feedback_model.analysis.ratings.observations import observe
+from feedback_model.analysis.ratings.observations import Observations, observe
 from feedback_model.cues.catalogue import BUILT_IN
-from feedback_model.cues.cue import Cue
 from feedback_model.model.scored import SKILLS, Scored
+from feedback_model.stats.intervals import ALPHA, q_values
 
 Rng = np.random.Generator
 CUES = [name for name, cue in BUILT_IN.items() if cue.group == "reply" and name != "words"][:60]
@@ -74,36 +74,42 @@ def simulate(rng: Rng, design: Design) -> Dataset:
     return Dataset(scored, group="counselor" if design.counselors else None, ratings=Ratings("it", design.level, table))
 
 
-def with_ratings(data: Dataset, values: np.ndarray) -> Dataset:
-    assert data.ratings is not None
-    return replace(data, ratings=replace(data.ratings, table=data.ratings.table.assign(value=values)))
+def _drivers(seen: Observations) -> pd.DataFrame:
+    """The adjusted half of `find_drivers`, which is all that a discovery rests on."""
+    frame = pd.DataFrame({cue: it.as_dict("effect") for cue, it in adjusted_estimates(seen).items()}).T
+    return frame.assign(q=q_values(frame["p"]))
 
 
-def shuffled(rng: Rng, data: Dataset) -> Dataset:
-    assert data.ratings is not None
-    return with_ratings(data, rng.permutation(data.ratings.table["value"].to_numpy()))
+def smallest_q(seen: Observations) -> float:
+    return float(_drivers(seen)["q"].min())
 
 
-def smallest_q(data: Dataset, catalogue: Mapping[str, Cue] = BUILT_IN) -> float:
-    """Of any cue but length, which does count in one design."""
-    drivers = find_drivers(observe(data, catalogue))
-    return float(drivers["q"][drivers["cue"] != "words"].min())
+def shuffled(rng: Rng, seen: Observations) -> Observations:
+    return replace(seen, rating=rng.permutation(seen.rating))
 
 
-def planted(rng: Rng, data: Dataset, cue: str, size: float, catalogue: Mapping[str, Cue] = BUILT_IN) -> pd.Series:
-    """The cue's row of the drivers, once shuffled ratings are made to rise by `size` with each SD of the cue."""
-    seen = observe(shuffled(rng, data), catalogue)
-    x, noise = ((values - values.mean()) / values.std() for values in (seen.measures[cue].to_numpy(), seen.rating))
-    drivers = find_drivers(replace(seen, rating=size * x + (1 - size**2) ** 0.5 * noise))
-    return drivers.set_index("cue").iloc[list(drivers["cue"]).index(cue)]
+def planted(rng: Rng, seen: Observations, cue: str, size: float) -> dict[str, float]:
+    """What is found of the cue, once shuffled ratings are made to rise by `size` with each SD of it."""
+    x, noise = ((it - it.mean()) / it.std() for it in (seen.measures[cue].to_numpy(), rng.permutation(seen.rating)))
+    found = _drivers(replace(seen, rating=size * x + (1 - size**2) ** 0.5 * noise)).to_dict("index")[cue]
+    return {"effect": found["effect"], "covered": found["low"] <= size <= found["high"], "found": found["q"] < ALPHA}
+
+
+def observed(rng: Rng, design: Design) -> Observations:
+    return observe(simulate(rng, design), BUILT_IN)
 
 
 def _shuffled(design: Design) -> Callable[[Rng], float]:
-    return lambda rng: smallest_q(shuffled(rng, simulate(rng, design)))
+    return lambda rng: smallest_q(shuffled(rng, observed(rng, design)))
 
 
 def _unrelated(design: Design) -> Callable[[Rng], float]:
-    return lambda rng: smallest_q(simulate(rng, design))
+    return lambda rng: smallest_q(observed(rng, design))
+
+
+def _only_length(rng: Rng) -> float:
+    """Length itself does count here, so it is not among the cues that must stay undiscovered."""
+    return float(_drivers(observed(rng, Design(400, length=0.7)))["q"].drop("words").min())
 
 
 def _raters_apart(*, named: bool) -> Callable[[Rng], float]:
@@ -126,12 +132,12 @@ TESTS = {
     "Any discovery: 12 counselors with their own habits and levels": _unrelated(Design(400, counselors=12, habits=1)),
     "Any discovery: 150 such counselors, with under 5 conversations each": _unrelated(Design(400, counselors=150)),
     "Any discovery: 60 raters, who each see one of 3 systems": _unrelated(Design(200, systems=3, raters=20)),
-    "Any discovery: cues and ratings that both follow length": _unrelated(Design(400, length=0.7)),
+    "Any discovery: cues and ratings that both follow length": _only_length,
     "Real ratings: 10 raters for each system, `--rater`": _raters_apart(named=True),
 }
 SHORTCUTS = {
     "Shortcut: 10 raters for each system, no `--rater`": _raters_apart(named=False),
     "Shortcut: any discovery with 12 counselors, no `--group`": lambda rng: smallest_q(
-        replace(simulate(rng, Design(400, counselors=12, habits=1)), group=None)
+        observe(replace(simulate(rng, Design(400, counselors=12, habits=1)), group=None), BUILT_IN)
     ),
 }

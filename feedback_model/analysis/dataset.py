@@ -72,13 +72,21 @@ class Dataset:
     def values(self, of: str) -> np.ndarray:
         """For each row: `rating`, a flag as 0 or 1, a column of the scored rows such as `technique`, or a cue."""
         if of == "rating":
-            return np.full(len(self.scored), np.nan) if self.ratings is None else self.ratings.by_row(len(self.scored))
+            return self._rating
         if of in FLAGS:
-            return self.scored.flagged(of).astype(float)
+            return self._flags[of].astype(float)
         for frame in (self.scored.rows, self.scored.cues):
             if of in frame and pd.api.types.is_numeric_dtype(frame[of]):
                 return frame[of].to_numpy(dtype=float)
         raise InputError(f"there is no measure {of!r}", fix="Name score, technique, rating, a skill, a flag or a cue.")
+
+    @cached_property
+    def _rating(self) -> np.ndarray:
+        return np.full(len(self.scored), np.nan) if self.ratings is None else self.ratings.by_row(len(self.scored))
+
+    @cached_property
+    def _flags(self) -> dict[str, np.ndarray]:
+        return {flag: self.scored.flagged(flag) for flag in FLAGS}
 
     def refits(self, of: str) -> np.ndarray | None:
         """`values` under each refit of the model. Only the score depends on it."""

@@ -19,6 +19,8 @@ from feedback_model.stats.intervals import Estimate, cluster_slope, crossed
 _LEFT = 1e-4
 # Lets factors overlap, as raters nested in systems do. Each overlap shows as a pivot of about this size.
 _RIDGE = 1e-9
+# The values that are worked on together, which bounds the memory.
+_CELLS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,10 @@ def associations(
     0.8
     """
     defined = np.isfinite(measures)
-    alike: dict[bytes, list[int]] = {}
+    at_once = max(_CELLS // max(len(outcome), 1), 1)
+    alike: dict[tuple[bytes, int], list[int]] = {}
     for column in range(measures.shape[1]):
-        alike.setdefault(np.packbits(defined[:, column]).tobytes(), []).append(column)
+        alike.setdefault((np.packbits(defined[:, column]).tobytes(), column // at_once), []).append(column)
     found = [Estimate(math.nan)] * measures.shape[1]
     for columns in alike.values():
         rows = np.flatnonzero(defined[:, columns[0]])

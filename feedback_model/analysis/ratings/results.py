@@ -141,7 +141,7 @@ def analyse_ratings(data: Dataset, model: Model, settings: Settings, pairs: Pair
     if caution := unlike_scales(systems):
         warn(caution)
     by = [column for column in data.by if not settings.names_people(column)]
-    margin = settings.margin if on_scale else None
+    margin, by_reply = settings.margin if on_scale else None, data.ratings.level == "reply"
     return RatingFindings(
         name=data.ratings.name,
         level=data.ratings.level,
@@ -157,7 +157,7 @@ def analyse_ratings(data: Dataset, model: Model, settings: Settings, pairs: Pair
         comparisons=corrected_for_all(
             pd.DataFrame([compare(data, a, b, of="rating", margin=margin) for a, b in pairs])
         ),
-        matched=pd.DataFrame([matched_difference(data, a, b, of="rating") for a, b in pairs]),
+        matched=pd.DataFrame([matched_difference(data, a, b, of="rating") for a, b in pairs if by_reply]),
         same_raters=per_pair(pairs, lambda a, b: _same_raters(data, seen, raters, a, b)),
         subgroups=per_pair(
             pairs, lambda a, b: corrected_for_all(stack([by_metadata(data, a, b, it, of="rating") for it in by]))

@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from feedback_model.analysis.ratings.gathering import RatingCollector, Ratings, ReplyKey
+from feedback_model.analysis.ratings.results import analyse_ratings
+from feedback_model.analysis.ratings.scales import on_model_scale, unlike_scales
+from feedback_model.analysis.settings import Settings
+from feedback_model.analysis.sharing import POOLED, without_ids, without_rare_answers
+from feedback_model.conversation import Conversation, Message
+from feedback_model.model.store import load_model
+from tests.analysis.made_up import dataset, replies
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"), [([3, 4, 5], True), ([1, 4.5], True), ([1, 3], False), ([1, 4], False), ([0, 5], False)]
+)
+def test_which_ratings_pass_for_1_to_5(given, expected):
+    assert on_model_scale(np.array(given), (1, 5)) is expected
+
+
+def test_systems_that_seem_rated_on_different_scales_get_a_caution():
+    systems = pd.DataFrame({"system": ["a", "b"], "ratings": 50, "lowest": 1, "highest": [5, 100]})
+    assert "a from 1 to 5 and for b from 1 to 100" in unlike_scales(systems)
+    assert unlike_scales(systems.assign(highest=[4, 5])) == ""
+
+
+def test_replies_share_a_prompt_when_the_same_words_came_before_but_not_for_a_greeting():
+    collector = RatingCollector(Settings(), None, whole=False)
+    openers = ["I lost my job last week.", "I  lost my JOB last week.", "I lost my dog last week.", "Hi", "Hi"]
+    for row, opener in enumerate(openers):
+        messages = [Message("seeker", opener), Message("counselor", f"Reply {row}.", feedback=3)]
+        collector.add(Conversation("a", str(row), messages), {ReplyKey(None, 1): row})
+    assert list(pd.factorize(collector.ratings().table["prompt"])[0]) == [0, 0, 1, 2, 3]
+
+
+def test_a_harsh_rater_who_saw_more_of_one_system_does_not_bias_the_gap_within_raters():
+    rng, is_b = np.random.default_rng(0), np.arange(80) >= 40
+    rater = np.where(rng.random(80) < np.where(is_b, 0.8, 0.2), 0, 1) + 2 * (np.arange(80) % 4)
+    value = 5 - 2 * (rater % 2 == 0) + rng.normal(0, 0.1, 80)
+    table = pd.DataFrame({"row": range(80), "value": value, "rater": rater, "prompt": range(80)})
+    frames = (replies(system, [4] * 40) for system in "ab")
+    data = dataset(*frames, cues={"words": rng.integers(5, 50, 80)}, ratings=Ratings("feedback", "reply", table))
+    found = analyse_ratings(data, load_model("esconv-v1"), Settings(), data.pairs)
+    assert found.comparisons["mean_difference"][0] < -0.8
+    assert found.same_raters["low"][0] < 0 < found.same_raters["high"][0] < 0.1
+
+
+def test_shared_tables_still_join_without_their_ids_or_a_seekers_own_words():
+    rows = pd.DataFrame({"conversation_id": ["Poe", "Roe"]})
+    judged = pd.DataFrame({"conversation_id": ["Roe"], "id_a": ["Poe"], "emotion": "fear", "own_emotion": "about Ann"})
+    rows, judged = without_ids([rows, without_rare_answers(judged)])
+    assert list(rows["conversation_id"]) == [judged["id_a"][0], judged["conversation_id"][0]]
+    assert "oe" not in judged.to_csv() and judged["own_emotion"][0] == POOLED
