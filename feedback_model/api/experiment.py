@@ -28,6 +28,7 @@ from feedback_model.outputs.table_files import check_out
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
 from feedback_model.report.prompting.sections import OWN_SCORE, first_screen, prompt_claims, prompt_sections
+from feedback_model.report.render.glossary import cue_terms
 from feedback_model.report.render.page import Page, Section
 from feedback_model.report.render.writing import jsonable, write_page
 
@@ -111,6 +112,7 @@ def write_experiment(
         subtitle=f"On held-out contexts. feedback-model {__version__}, model {loaded.checksum[:12]}.",
         answers=experiment.answers,
         sections=experiment.sections,
+        terms=cue_terms(loaded.catalogue),
         summary={**experiment.summary, "inputs": describe_inputs(inputs), "version": __version__},
     )
     summary = write_page(page, out)

@@ -36,7 +36,7 @@ def read_completion(body: Any) -> Answer | None:
         text, thought = split_reasoning(plain_text(message.get("content")))
         usage = body.get("usage") or {}
         prompt_tokens, completion_tokens = _prompt_tokens(usage), int(usage.get("completion_tokens") or 0)
-    except (LookupError, TypeError, AttributeError, ValueError):
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
         return None
     if body.get("error") or choice.get("error"):
         return None
@@ -79,7 +79,8 @@ def _prompt_tokens(usage: dict[str, Any]) -> int:
 
 def plain_text(content: Any) -> str:
     if isinstance(content, list):
-        content = "".join(part["text"] for part in content if part.get("type") == "text")
+        parts = [part for part in content if isinstance(part, dict) and part.get("type") == "text"]
+        content = "".join(str(part.get("text") or "") for part in parts)
     # JSON can spell half of a surrogate pair, which no file can hold.
     return content.encode(errors="replace").decode().strip() if isinstance(content, str) else ""
 

@@ -70,3 +70,13 @@ def test_a_thrifty_tokenizer_a_cache_or_no_count_is_no_cut(mock_llm, usage, capl
 def test_a_count_below_any_window_gives_one_warning(mock_llm, caplog):
     answers = mock_llm().llm().ask_all([LONG, Call(LONG.messages, sample=1)])
     assert all(answer.ok for answer in answers) and caplog.text.count("num_ctx") == 1
+
+
+@pytest.mark.parametrize("odd", [None, 1, float("inf"), "x", [None], [{"type": "text"}], {"x": []}], ids=repr)
+def test_no_shape_of_answer_ends_in_a_traceback(mock_llm, odd):
+    bodies = [odd, {"choices": odd}, {"choices": [odd]}, {"error": odd}, {"error": {"code": odd, "message": odd}}]
+    responses = [Http(body, status) for body in bodies for status in (200, 400)]
+    responses += [choice(finish_reason=odd), choice(message=odd), completion(None, refusal=odd, reasoning=odd)]
+    responses += [completion("", usage={name: odd}) for name in ("prompt_tokens", "prompt_tokens_details")]
+    llm = mock_llm(list(responses)).llm(retries=0)
+    assert not any(llm.ask(Call(SHORT.messages, sample=number)).ok for number in range(len(responses)))
