@@ -18,6 +18,7 @@ PART_LABELS = {
     "history": "What the counselor did earlier",
     "context": "The seeker’s part, and the point in the conversation",
 }
+_WHOLE_LABELS = PART_LABELS | {"reply": "What the counselor does, on average", "history": "How that built up"}
 _NAMED = {"reply": 5, "history": 2, "context": 2}
 # As a share of the scale. Anything smaller is not worth a line.
 _SMALLEST = 0.0005
@@ -140,7 +141,7 @@ class Explainer:
         first = self.batch.position[at] == 0
         for name in sorted(contributions, key=lambda name: -abs(contributions[name])):
             groups["context" if first and catalogue[name].group == "history" else catalogue[name].group].append(name)
-        parts = []
+        labels, parts = PART_LABELS if self.model.level == "reply" else _WHOLE_LABELS, []
         for group, names in groups.items():
             own = [name for name in names if catalogue[name].group == group]
             named = [name for name in own[: _NAMED[group]] if abs(contributions[name]) >= _SMALLEST * (high - low)]
@@ -150,7 +151,7 @@ class Explainer:
                 reasons.append(Reason("", "First reply", 1.0, opening, False, "It is the counselor’s first reply", []))
             points = sum(contributions[name] for name in names)
             rest = points - sum(reason.points for reason in reasons)
-            parts += [Part(group, PART_LABELS[group], points, reasons, rest)] if names else []
+            parts += [Part(group, labels[group], points, reasons, rest)] if names else []
         return parts
 
     def explain(self, scored: Scored, row: int, at: int) -> ExplainedReply:

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from feedback_model.notices import warn
@@ -86,19 +87,19 @@ def _picture(image: Image) -> Picture:
 def write_tables(tables: Sequence[Table], folder: Path) -> tuple[list[ShownTable], Download | None]:
     """Each table as CSV and LaTeX, and all of them as one Word file."""
     folder.mkdir()
-    shown, printed = [], 0
-    for index, (table, slug) in enumerate(zip(tables, slugs([table.name for table in tables]), strict=True), 1):
-        printed += table.rows > 0
+    shown = []
+    printed, named = count(1), (f"S{number}" for number in count(1))
+    for table, slug in zip(tables, slugs([table.name for table in tables]), strict=True):
         values, latex = folder / f"{slug}.csv", folder / f"{slug}.tex"
         write_table(table.frame, values)
         latex.write_text(to_latex(table, slug), encoding="utf-8", newline="\n")
         copies = [path for path in (values, latex)[: 2 if table.rows else 1] if path.stat().st_size <= LARGEST_COPY]
-        number = str(printed) if table.rows else f"S{index - printed}"
+        number = str(next(printed) if table.rows else next(named)) if table.listed else ""
         shown.append(ShownTable(number, slug, to_grid(table, limit=table.rows), list(map(_download, copies))))
     if not tables:
         return shown, None
     in_order = sorted(zip(shown, tables, strict=True), key=lambda pair: not pair[1].rows)
-    (folder / WORD_FILE).write_bytes(to_word({it.number: table for it, table in in_order}))
+    (folder / WORD_FILE).write_bytes(to_word({it.number: table for it, table in in_order if table.listed}))
     return shown, _download(folder / WORD_FILE)
 
 

@@ -74,6 +74,7 @@ class Table:
     intervals: a column to the two columns that are printed after it in brackets.
     formats: a column to a format such as `".0%"` or `"+.3f"`, or `"p"` for a p-value (default: three decimals).
     rows: how many rows the page shows; the files have all. With 0 the page only names the files.
+    listed: with False, the page does not even name them, and the Word file leaves the table out.
     """
 
     name: str
@@ -85,6 +86,7 @@ class Table:
     formats: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
     rows: int = 60
+    listed: bool = True
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The section on which cues matter."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from feedback_model.analysis.explanation.importance import CORRELATED, STABLE
@@ -81,16 +83,13 @@ def _shapes(findings: Findings, overall: pd.DataFrame, top: pd.DataFrame) -> lis
 
 def _stages(findings: Findings, top: pd.DataFrame) -> list[Block]:
     by_stage = findings.importance_by_stage
-    if by_stage.empty or wording.single_exchanges(findings):
+    if by_stage.empty:
         return []
     sizes = by_stage.groupby("stage", sort=False)["n"].first()
     signs = by_stage["reading"].map({"higher": " ↑", "lower": " ↓", "mixed": " ~"}).fillna("")
     cells = by_stage.assign(cell=by_stage["importance"].map(number) + signs)
     wide = top[["cue", *_CUE]].join(cells.pivot(index="cue", columns="stage", values="cell"), on="cue")
     headings = {stage: stage.capitalize() for stage in sizes.index}
-    figure = grouped_intervals(
-        _dots(by_stage, top, "stage"), xlabel="Mean absolute SHAP value, in points", series=STAGES
-    )
     table = Table(
         "leading-cues-by-stage",
         wide,
@@ -99,11 +98,12 @@ def _stages(findings: Findings, top: pd.DataFrame) -> list[Block]:
         note="More of the cue goes with a higher score (↑), a lower one (↓) or neither throughout (~). The stage is "
         "fixed before the reply, since a reply’s own stage is estimated from its cues.",
     )
-    return [
-        table,
-        Details("The same as a figure", [Figure("importance-by-stage", figure, "SHAP importance at each stage.")]),
-        Table("importance-by-stage", by_stage, "Every cue at each stage.", rows=0),
-    ]
+    tables = [table, Table("importance-by-stage", by_stage, "Every cue at each stage.", rows=0)]
+    if wording.single_exchanges(findings):
+        return [replace(it, listed=False) for it in tables]
+    drawn = _dots(by_stage, top, "stage")
+    figure = grouped_intervals(drawn, xlabel="Mean absolute SHAP value, in points", series=STAGES)
+    return [Details("At each stage", [Figure("importance-by-stage", figure, "Importance at each stage."), *tables])]
 
 
 def _within(findings: Findings) -> list[Block]:
@@ -197,10 +197,9 @@ def cue_section(findings: Findings) -> Section:
     )
     folded = {
         "How each cue is read": _shapes(findings, overall, top),
-        "At each stage": _stages(findings, top),
         "Within conversations": _within(findings),
         "Cues that move together": _correlated(findings),
         "The smallest set of cues": _selection(findings),
     }
     more = [Details(name, blocks) for name, blocks in folded.items() if blocks]
-    return Section(title, [Paragraph(opening), *_importance(findings, overall, top), *more])
+    return Section(title, [Paragraph(opening), *_importance(findings, overall, top), *more, *_stages(findings, top)])

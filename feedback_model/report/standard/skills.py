@@ -74,9 +74,10 @@ def skill_section(findings: Findings) -> Section:
     profiles = findings.skills.assign(label=findings.skills["skill"].map(_label))
     tables = [Table("skills", profiles, "Skill profiles.", columns=columns, intervals={"mean": ("low", "high")})]
     has_paths = len(findings.stage_paths) > 0 and not single_exchanges(findings)
+    caption, shares = "Paths through the stages, estimated from each reply’s moves.", dict.fromkeys(STAGES, ".0%")
     if has_paths:
-        caption = "Paths through the stages, estimated from each reply’s moves."
         blocks.append(Figure("stage-paths", _paths(findings.stage_paths), caption))
-        tables.append(Table("stage-paths", findings.stage_paths, caption, formats=dict.fromkeys(STAGES, ".0%")))
+    if len(findings.stage_paths):
+        tables.append(Table("stage-paths", findings.stage_paths, caption, formats=shares, listed=has_paths))
     title = "Skills and stages" if has_paths else "Skills"
     return Section(title, [*blocks, Details("The same as tables", [*_differences(findings), *tables])])

@@ -22,7 +22,7 @@ _NOTABLE_GROUP = 0.3
 _PROMPT = 130
 _COUNTED = ("words", "sentences", "per 100 words")
 _GROUPS = {
-    "history": "What {subject} did in earlier replies {effect}.",
+    "history": "What {subject} did earlier in a conversation {effect}.{chiefly}",
     "context": "What the seekers said, and when, {effect} for {subject}. That is not the counselor’s doing.",
 }
 
@@ -44,10 +44,10 @@ def subject_of(pair: Pair) -> tuple[str, str, int]:
     return pair.a, pair.b, -1
 
 
-def differences(findings: Findings, pair: Pair, most: int) -> list[Difference]:
-    """The reply's cues with the largest part in the gap. A cue is named only if it clearly differs."""
+def differences(findings: Findings, pair: Pair, most: int, group: str = "reply") -> list[Difference]:
+    """A group's cues with the largest part in the gap. A cue is named only if it clearly differs."""
     sign, catalogue = subject_of(pair)[2], findings.model.catalogue
-    parts = pair.gap[(pair.gap["level"] == "cue") & (pair.gap["group"] == "reply")]
+    parts = pair.gap[(pair.gap["level"] == "cue") & (pair.gap["group"] == group)]
     rows = parts[["name", "contribution"]].merge(pair.cues, left_on="name", right_on="cue")
     low, high = findings.model.scale
     least = max(_NOTABLE * rows["contribution"].abs().max(), _SMALLEST * (high - low))
@@ -118,8 +118,10 @@ def _other_groups(findings: Findings, pair: Pair) -> list[str]:
     if single_exchanges(findings):
         sizes = {"context": sum(sizes.values())}
     least = max(_NOTABLE_GROUP * groups.abs().sum(), 0.005)
+    earlier = [it for it in differences(findings, pair, 1, "history") if it.points * sizes.get("history", 0) > 0]
+    chiefly = "".join(f" Above all, it {_phrase(findings, pair, it, figures=False)}." for it in earlier)
     return [
-        _GROUPS[group].format(subject=subject, effect=_effect(size))
+        _GROUPS[group].format(subject=subject, effect=_effect(size), chiefly=chiefly)
         for group, size in sizes.items()
         if abs(size) >= least
     ]
