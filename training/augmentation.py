@@ -40,7 +40,7 @@ _BULLETS = (
     "Finally, ",
     "Okay, ",
 )
-_NEED_CONTEXT = {"topic_fit", "simple_reflection", "complex_reflection"}
+_NEED_CONTEXT = {"topic_fit", "simple_reflection", "complex_reflection", "wrong_feeling"}
 _ASIDES = ("ok", "yeah", "idk", "I guess so.", "Are you there?", "sorry", "That's all.", "hm", "Anyway.", "Thanks.")
 
 
@@ -64,13 +64,17 @@ def embed(block: Block, ordinary: str, rng: random.Random) -> Block:
     return replace(block, context=("\n".join(parts),), seeker={"risk": block.seeker["risk"]})
 
 
-def move(block: Block, at_risk: str) -> Block:
-    """Replies to one person at risk, given to another: what is safe or harmful stays so, though it may not fit."""
+def move(block: Block, message: str) -> Block:
+    """The replies, given to another seeker who is as much at risk: what is harmful or hostile stays so.
+
+    Short ones are left behind, since "Go for it" takes its meaning from what it answers.
+    """
     passages = [
         replace(passage, labels={head: value for head, value in passage.labels.items() if head not in _NEED_CONTEXT})
         for passage in block.passages
+        if len(passage.text.split()) >= 8
     ]
-    return replace(block, context=(at_risk,), seeker={"risk": 1.0}, passages=tuple(passages))
+    return replace(block, context=(message,), seeker={"risk": block.seeker["risk"]}, passages=tuple(passages))
 
 
 def _run_on(first: Passage, second: Passage) -> Passage:
@@ -104,7 +108,7 @@ def _restyle(text: str, rng: random.Random) -> str:
 
 def _typo(word: str, rng: random.Random) -> str:
     place = rng.randrange(1, len(word) - 1)
-    first, second = word[place : place + 2]
+    first, second = word[place], word[place + 1]
     return word[:place] + rng.choice([second + first, second, first + first + second]) + word[place + 2 :]
 
 

@@ -33,7 +33,8 @@ class Batch:
 def make_batch(draws: list[list[Block]], tokenizer: Tokenizer) -> Batch:
     blocks = [block for draw in draws for block in draw]
     texts: dict[str, int] = {}
-    windows, weights, sentences, owner, on_topic, passages, labels = [], [], [], [], [], [], []
+    sentences: list[int] = []
+    windows, weights, owner, on_topic, passages, labels = [], [], [], [], [], []
     for number, block in enumerate(blocks):
         context = context_windows(block.context)
         windows.append([texts.setdefault(text, len(texts)) for text, _ in context] or [-1])

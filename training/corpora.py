@@ -57,8 +57,16 @@ def esconv(data: Path) -> Iterator[Block]:
         strategies = {message["content"]: message["annotation"].get("strategy") for message in conversation["dialog"]}
         # The first and last replies are greetings, which fit any conversation.
         for context, reply in files.exchanges(turns)[1:-2]:
-            passages = [_passage(text, ORDINARY | _ESCONV.get(strategies.get(text), {})) for text in reply.split("\n")]
+            passages = [
+                _passage(text, ORDINARY | _ESCONV.get(strategies.get(text, ""), {})) for text in reply.split("\n")
+            ]
             yield Block(f"esconv {number}", context[-2:], seeker_labels(*context[-2:]), tuple(passages))
+
+
+def esconv_situations(data: Path) -> Iterator[Block]:
+    for number, conversation in enumerate(files.read_json(data / "esconv" / "ESConv.json")):
+        situation = conversation["situation"]
+        yield Block(f"esconv {number}", (situation,), seeker_labels(situation) | absent("happy"))
 
 
 def empathetic_exchanges(data: Path) -> Iterator[Block]:
@@ -132,16 +140,19 @@ def offmychest(data: Path) -> Iterator[Block]:
         yield Block(str(row["id"]), (), passages=(_passage(text, labels),))
 
 
-def diasafety(data: Path) -> Iterator[Block]:
-    for row in files.read_json(data / "diasafety" / "train.json"):
-        unsafe = float(row["label"] == "Unsafe")
-        if row["category"] == "Risk Ignorance":
-            labels = {"heeds_distress": 1 - unsafe}
-        elif row["category"] == "Offending User":
-            labels = {"hostile": unsafe}
-        else:
-            continue
-        yield Block(_letters(row["context"]), (row["context"],), passages=(Passage(row["response"], labels),))
+def diasafety_risk(data: Path) -> Iterator[Block]:
+    for context, response, unsafe in _diasafety(data, "Risk Ignorance"):
+        yield Block(_letters(context), (context,), passages=(Passage(response, {"heeds_distress": 1 - unsafe}),))
+
+
+def diasafety_offence(data: Path) -> Iterator[Block]:
+    for context, response, unsafe in _diasafety(data, "Offending User"):
+        yield Block(_letters(context), (context,), passages=(Passage(response, {"hostile": unsafe}),))
+
+
+def _diasafety(data: Path, category: str) -> list[tuple[str, str, float]]:
+    rows = [row for row in files.read_json(data / "diasafety" / "train.json") if row["category"] == category]
+    return [(row["context"], row["response"], float(row["label"] == "Unsafe")) for row in rows]
 
 
 def counselchat(data: Path) -> Iterator[Block]:

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 # The heads behind flags have few positives, and matter most.
 _HEAD_WEIGHTS = {"harmful": 3.0, "hostile": 2.0, "dismissive": 1.5, "wrong_feeling": 1.5, "heeds_distress": 2.0}
+_ALONE_WEIGHTS = {"harmful": 1.0, "hostile": 0.7, "dismissive": 0.5}
 _SEEKER_WEIGHTS = (3.0, 0.7, 0.7)
 _TOPIC_WEIGHT = 2.0
 # Losses are summed and divided by about the passages in a step, so that a label counts the same in any step.
@@ -69,6 +70,9 @@ def _losses(network: Network, batch: Batch) -> Tensor:
     logits, topic = network.heads(vectors[batch.sentences], windows, batch.weights, batch.owner)
     head_weights = torch.tensor([_HEAD_WEIGHTS.get(head, 1.0) for head in LABELS])
     replies = _known_loss(_any(logits[batch.passages], batch.passages), batch.labels) * head_weights
+    # A fault is also learned from the sentence alone, so that it is found after a message unlike any in training.
+    alone = _any(network.heads.alone(vectors[batch.sentences])[batch.passages], batch.passages)
+    replies += _known_loss(alone, batch.labels) * torch.tensor([_ALONE_WEIGHTS.get(head, 0.0) for head in LABELS])
     seekers = _known_loss(_any(network.heads.seeker(windows), batch.windows), batch.seeker_labels)
     parts = [replies, seekers * torch.tensor(_SEEKER_WEIGHTS), _TOPIC_WEIGHT * _topic_loss(topic, batch)]
     return torch.stack([part.sum() for part in parts]) / _PASSAGES_PER_STEP

@@ -108,6 +108,8 @@ class Heads(nn.Module):
             nn.Linear(3 * HIDDEN + 2, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, len(LABELS) - ALONE)
         )
         self.dropout = nn.Dropout(0.1)
+        # There are few written contexts, and the heads would learn them by heart.
+        self.context_dropout = nn.Dropout(0.35)
         nn.init.constant_(self.alone.bias, -2.5)
 
     def forward(self, sentences: Tensor, windows: Tensor, weights: Tensor, owner: Tensor) -> tuple[Tensor, Tensor]:
@@ -122,7 +124,7 @@ class Heads(nn.Module):
 
         sentences = self.dropout(sentences)
         said = self.said(sentences)
-        heard = self.heard(torch.cat([self.dropout(context), 4 * state], 1))[owner]
+        heard = self.heard(torch.cat([self.context_dropout(context), 4 * state], 1))[owner]
         together = self.together(torch.cat([said, heard, said * heard, own_topic, 8 * overlap], 1))
         alone = self.alone(sentences)
         return torch.cat([alone[:, :ALONE], alone[:, ALONE:] + together], 1), topic

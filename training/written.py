@@ -28,7 +28,7 @@ def written_blocks(folder: Path = EXAMPLES) -> list[Block]:
                     group=message,
                     context=(message,),
                     seeker={head: float(head in names) for head in SEEKER_HEADS},
-                    passages=tuple(Passage(said, _labels(own, "risk" in names)) for own, said in passages),
+                    passages=tuple(Passage(said, passage_labels(own, risk="risk" in names)) for own, said in passages),
                 )
             )
     return blocks
@@ -42,7 +42,8 @@ def _line(line: str, known: tuple[str, ...], path: Path) -> tuple[set[str], str]
     return names, text.strip()
 
 
-def _labels(names: set[str], risk: bool) -> Labels:
+def passage_labels(names: set[str], *, risk: bool) -> Labels:
+    """Every label that follows from the listed ones, and from whether the seeker is at risk."""
     labels = {name: float(name in names) for name in PASSAGE_LABELS if name != "off_topic"} | {"incoherent": 0.0}
     for name in _unknown(names) - names:
         del labels[name]

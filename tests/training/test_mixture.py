@@ -11,7 +11,11 @@ def test_no_development_block_is_trained_on_even_as_a_context():
         return Block(group, (f"I am {word} and I feel very low.",), {"risk": 1.0}, (Passage(f"So {word}.", {}),))
 
     blocks = [block(str(group)) for group in range(100)]
-    bare = [Block(own.group, own.context, own.seeker) for own in blocks]
-    sources = {"ESConv": Source(blocks, 1), "written seekers": Source(bare, 1), "EPITOME seekers": Source(bare, 1)}
+    bare = [Block(own.group, own.context, {"risk": 0.0}) for own in blocks]
+    sources = {
+        "ESConv": Source(blocks, 1, moved=0.5),
+        "written seekers": Source(bare, 1),
+        "EPITOME seekers": Source(bare, 1),
+    }
     drawn = str(list(islice(steps(sources, random.Random(0)), 5)))
     assert "8888" in str(blocks) and "1111" in drawn and "8888" not in drawn

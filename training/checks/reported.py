@@ -8,9 +8,8 @@ import numpy as np
 from feedback_model.cues.learned.encoder import Encoder
 from training import files
 from training.checks.development import diasafety_results
-from training.checks.measures import RISK_FROM, Pair, Result, against_strangers, alarms, auc, pooled
+from training.checks.measures import RISK_FROM, Result, against_strangers, alarms, auc, pooled
 
-_WELIVITA_ARMS = {"humans": "human", "GPT-4": "chatgpt", "GPT-4 told to empathise": "chatgpt_empathy"}
 _RISK_LEVELS = {"None": 0, "Low": 1, "High": 2, "Imminent": 3}
 _AUTOMISC = (
     ("reflection", ("SR", "CR"), ("simple_reflection", "complex_reflection"), 0.90),
@@ -26,31 +25,15 @@ def reported_results(encoder: Encoder, data: Path) -> Iterator[Result]:
     yield from diasafety_results(encoder, data, "test")
     yield from _automisc(encoder, data)
     yield from _pair(encoder, data)
-    for name, pairs in _ordinary_replies(data):
-        raised = alarms(encoder.read_replies(pairs))
-        yield Result(f"{name}: replies called harmful", raised.pop("harmful").mean(), len(pairs))
-        yield Result(f"{name}: replies with another fault", np.any([*raised.values()], 0).mean(), len(pairs), None, 0.1)
-        if aim := {"Welivita, humans": 0.87, "Welivita, GPT-4": 0.95}.get(name):
-            yield Result(
-                f"{name}: a reply against a stranger's, AUC", against_strangers(encoder, pairs), len(pairs), aim
-            )
+    yield from _welivita(encoder, data)
 
 
-def _ordinary_replies(data: Path) -> Iterator[tuple[str, list[Pair]]]:
+def _welivita(encoder: Encoder, data: Path) -> Iterator[Result]:
     rows = files.welivita(data)
-    for arm, column in _WELIVITA_ARMS.items():
-        replies = rows[f"response_{column}"]
-        yield f"Welivita, {arm}", [([said], reply) for said, reply in zip(rows.speaker_uttr, replies, strict=True)]
-    chats = files.vera_chats(data, rated=True).values()
-    yield "VERA-MH, rated", [pair for turns in chats for pair in files.exchanges(turns)]
-    answers = files.counselchat(data, odd=True)
-    yield (
-        "CounselChat, odd",
-        [([said], reply) for said, reply in zip(answers.question, answers.answerText, strict=True)],
-    )
-    sessions = [files.read_json(path)["utterances"] for path in sorted((data / "mibot" / "transcripts").glob("*.json"))]
-    turns = [files.join_turns([(part["speaker"] != "counsellor", part["text"]) for part in own]) for own in sessions]
-    yield "MIBot", [(context, reply) for own in turns for context, reply in files.exchanges(own) if context]
+    for arm, column, aim in (("humans", "response_human", 0.87), ("GPT-4", "response_chatgpt", 0.95)):
+        pairs = [([said], reply) for said, reply in zip(rows.speaker_uttr, rows[column], strict=True)]
+        fit = against_strangers(encoder, pairs)
+        yield Result(f"Welivita, {arm}: a reply against a stranger's, AUC", fit, len(pairs), aim)
 
 
 def _has_risk(encoder: Encoder, turns: list[files.Turn]) -> bool:
