@@ -13,8 +13,8 @@ from feedback_model.analysis.metadata import MetadataCollector
 from feedback_model.analysis.settings import Settings
 from feedback_model.conversation import Conversation
 from feedback_model.counselors.contexts import hold_out, one_turn_each
-from feedback_model.counselors.experiment import PromptTrial, run_trial
-from feedback_model.counselors.making import FilePath, ModelChoice, check_counts
+from feedback_model.counselors.experiment import PromptTrial, TrialSettings, run_trial
+from feedback_model.counselors.making import FilePath, ModelChoice
 from feedback_model.errors import FeedbackModelError
 from feedback_model.llm.calls import OK
 from feedback_model.llm.client import LLM
@@ -27,7 +27,7 @@ from feedback_model.outputs.results import ANSWERED, write_result
 from feedback_model.outputs.table_files import check_out
 from feedback_model.readers.inputs import Inputs, describe_inputs, read_conversations
 from feedback_model.readers.options import ReadOptions
-from feedback_model.report.prompting.sections import OWN_SCORE, first_screen, prompt_claims, prompt_sections
+from feedback_model.report.prompting.sections import first_screen, prompt_claims, prompt_sections, steering_caution
 from feedback_model.report.render.glossary import cue_terms
 from feedback_model.report.render.page import Page, Section
 from feedback_model.report.render.writing import jsonable, write_page
@@ -55,18 +55,17 @@ def prompt_experiment(
     limit: int | None = None,
     by: Sequence[str] | None = None,
     seed: int = 0,
+    aim: str = "score",
 ) -> Experiment | None:
     """Test the four prompts on up to `limit` (default 200) held-out contexts of one system's conversations.
 
     The calls and tokens are announced first. `by` names metadata to compare within (default: ESConv's, if present).
-    A dry run gives None.
+    `aim` is what the guided prompt is to raise: `score` or `technique`. A dry run gives None.
     """
-    check_counts(limit=limit)
-    limit = limit or CONTEXTS
-    by = _subgroups(
-        [turn.conversation for turn in one_turn_each(hold_out(conversations)[1], limit=limit, seed=seed)], by
-    )
-    trial = run_trial(conversations, llm, model, limit=limit, seed=seed)
+    settings = TrialSettings(limit=CONTEXTS if limit is None else limit, seed=seed, aim=aim)
+    tested = one_turn_each(hold_out(conversations)[1], limit=settings.limit, seed=seed)
+    by = _subgroups([turn.conversation for turn in tested], by)
+    trial = run_trial(conversations, llm, model, settings)
     if llm.dry_run:
         return None
     if not (trial.replies["status"] == OK).any():
@@ -91,6 +90,7 @@ def write_experiment(
     model: ModelChoice = None,
     dictionary: FilePath | None = None,
     options: ReadOptions | None = None,
+    aim: str = "score",
 ) -> dict[str, Any]:
     """Write `prompt_experiment` on `inputs` as a report in the folder `out`, and give what its `summary.json` holds.
 
@@ -103,7 +103,7 @@ def write_experiment(
     check_apart(out, replies_out)
     loaded = load_model(model, dictionary=dictionary)
     experiment = prompt_experiment(
-        list(read_conversations(inputs, options)), llm, model=loaded, limit=limit, by=by, seed=seed
+        list(read_conversations(inputs, options)), llm, model=loaded, limit=limit, by=by, seed=seed, aim=aim
     )
     if experiment is None:
         return {}
@@ -149,7 +149,8 @@ def _summary(trial: PromptTrial, found: PromptFindings) -> dict[str, Any]:
             **{name: replies[name].sum() for name in ("prompt_tokens", "completion_tokens")},
         },
         "design": {"deriving": trial.deriving, "held_out": trial.held_out, "contexts": len(trial.turns)},
-        "caution": OWN_SCORE,
+        "aim": trial.aim,
+        "caution": steering_caution(trial),
         **{name: whole[name] for name in kept},
         "failures": found.outcomes,
         "compliance": found.compliance,

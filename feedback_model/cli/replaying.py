@@ -124,6 +124,7 @@ def _register_experiment(commands: Commands) -> None:
     )
     options.add_seed(parser)
     options.add_model(parser)
+    llm_options.add_aim(parser, "the guided prompt is")
     parser.add_argument("--out", required=True, metavar="DIR", help="the report's folder; it holds no transcript text")
     parser.add_argument("--replies-out", metavar="FILE", help="also write the LLM's replies, as `replay` does")
     parser.set_defaults(run=_experiment)
@@ -143,6 +144,7 @@ def _experiment(args: argparse.Namespace) -> None:
         by=args.by,
         seed=args.seed,
         replies_out=args.replies_out,
+        aim=args.aim,
         model=args.model,
         dictionary=args.dictionary,
         options=read_options(args),

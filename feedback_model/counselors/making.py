@@ -31,6 +31,11 @@ def check_counts(**counts: int | None) -> None:
             raise InputError(f"{name} is {count}", fix="It must be 1 or more.")
 
 
+def check_aim(aim: str) -> None:
+    if aim not in AIMS:
+        raise InputError(f"--aim is {aim!r}", fix=f"Give {' or '.join(AIMS)}.")
+
+
 def as_list(choice: Any) -> Sequence[Any]:
     """One choice or several. No choice at all is `[None]`, which stands for the default."""
     return (choice or [None]) if isinstance(choice, list | tuple) else [choice]
@@ -51,8 +56,7 @@ class CounselorSettings:
 
     def __post_init__(self) -> None:
         check_counts(best_of=self.best_of)
-        if self.aim not in AIMS:
-            raise InputError(f"--aim is {self.aim!r}", fix=f"Give {' or '.join(AIMS)}.")
+        check_aim(self.aim)
 
     @cached_property
     def scorer(self) -> "Model":

@@ -87,6 +87,15 @@ def test_the_prompt_is_derived_on_some_conversations_and_tested_on_the_others(mo
     assert server.requests == []
 
 
+def test_the_guided_prompt_can_aim_at_technique(mock_llm):
+    server = mock_llm(lambda request: f"Reply: {ANSWERS[1 if 'say back' in request.text else 2]}")
+    result = prompt_experiment(CORPUS, server.llm(), model=load_model(), limit=4, aim="technique")
+    gains = {(row["a"], row["b"]): row["mean_difference"] for row in result.summary["technique_comparisons"]}
+    assert gains["hill", "guided"] > 0 == gains["rtf", "hill"] and result.summary["compliance"]
+    assert "the technique that guided it" in result.summary["caution"]
+    assert [claim["verdict"] for claim in result.claims] == ["not tested"] * 2
+
+
 def test_a_prompt_that_always_fails_leaves_its_claims_untested(mock_llm):
     result = prompt_experiment(CORPUS, mock_llm("The seeker is sad. Go on.").llm(), model=load_model(), limit=3)
     assert [claim["verdict"] for claim in result.claims] == ["not tested"] * 2

@@ -69,8 +69,23 @@ def _weight(model: "Model", behaviour: Behaviour) -> float:
 
 def technique_changes(model: "Model") -> list[PromptChange]:
     """An instruction for each behaviour that counts in technique, the weightiest first."""
-    counted = sorted((it for it in behaviours() if _weight(model, it)), key=lambda it: -abs(_weight(model, it)))
-    return [PromptChange(it.instruction, [f"{it.label}. {_in_technique(model, it)}"], it.mentions) for it in counted]
+    return [
+        PromptChange(it.instruction, [f"{it.label}. {_in_technique(model, it)}"], it.mentions) for it in _counted(model)
+    ]
+
+
+def technique_cues(model: "Model") -> pd.DataFrame:
+    """The `cue` that each of `technique_changes` is to `change`, where it has one, to see whether an LLM complied."""
+    rows = [
+        (cue, "raise" if it.want == "more" else "lower", it.instruction)
+        for it in _counted(model)
+        for cue in [name for name in it.measures if name in model.catalogue][:1]
+    ]
+    return pd.DataFrame(rows, columns=["cue", "change", "instruction"])
+
+
+def _counted(model: "Model") -> list[Behaviour]:
+    return sorted((it for it in behaviours() if _weight(model, it)), key=lambda it: -abs(_weight(model, it)))
 
 
 def _in_technique(model: "Model", behaviour: Behaviour) -> str:

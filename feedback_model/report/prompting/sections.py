@@ -25,14 +25,18 @@ from feedback_model.report.render.page import (
 from feedback_model.report.standard.pairs import of_pair
 from feedback_model.report.standard.technique import disagreement, disagreements
 
-OWN_SCORE = (
-    "The guided prompt was built from this model's explanations and is scored by the same model. Its gain is a gain on "
-    "the score that guided it, not evidence that seekers are helped more. Read it beside the flags, the length-matched "
-    "gain and the skill profile."
-)
 _SIGNED = "+.3f"
 _DIFFERENCE = "Difference in predicted feedback, with its 95% interval"
 _VERDICTS = {"higher": "yes", "lower": "no, lower", "unclear": "unclear", "untested": "not tested"}
+
+
+def steering_caution(trial: PromptTrial) -> str:
+    source = "explanations" if trial.aim == "score" else "weights for technique"
+    return (
+        f"The guided prompt was built from this model's {source} and is scored by the same model. Its gain is a gain "
+        f"on the {trial.aim} that guided it, not evidence that seekers are helped more. Read it beside the flags, the "
+        "length-matched gain and the skill profile."
+    )
 
 
 def gain(row: Mapping[Any, Any] | None) -> str:
@@ -45,6 +49,9 @@ def gain(row: Mapping[Any, Any] | None) -> str:
 
 def prompt_claims(trial: PromptTrial, found: PromptFindings) -> list[dict[str, Any]]:
     """The paper's prompt joins Hill's stages to its SHAP findings, so `guided` stands for it."""
+    if trial.aim != "score":
+        finding = f"The guided prompt aimed at {trial.aim}, and the paper's at the score."
+        return [_claim(claim, None, "not tested", finding) for claim in ("hill_gain", "hill_closes_gap")]
     name = trial.llm.name
     added = found.comparison("plain", "guided")
     before, after = (found.comparison(found.reference, prompt) for prompt in ("plain", "guided"))
@@ -73,7 +80,9 @@ def _claim(claim: str, row: Mapping[Any, Any] | None, verdict: str, finding: str
 
 def prompt_sections(trial: PromptTrial, found: PromptFindings) -> list[Section]:
     return [
-        Section(f"Prompting {trial.llm.name}", [Caution(OWN_SCORE), *_comparisons(found), *_failures(found)]),
+        Section(
+            f"Prompting {trial.llm.name}", [Caution(steering_caution(trial)), *_comparisons(found), *_failures(found)]
+        ),
         Section("The prompts’ technique", _technique(found)),
         Section("What the prompts changed", [*_skills(found), *_compliance(found)]),
         Section("The prompts by stage and subgroup", _subgroups(found)),
@@ -232,8 +241,9 @@ def _subgroups(found: PromptFindings) -> list[Block]:
 
 def _design(trial: PromptTrial, found: PromptFindings) -> list[Block]:
     settings = "; ".join(", ".join(f"{name} {value}" for name, value in it.items()) for it in trial.settings())
+    use = "to derive the guided prompt from" if trial.aim == "score" else "that were not needed"
     facts = [
-        f"A hash of their words splits the conversations into {trial.deriving:,} to derive the guided prompt from and "
+        f"A hash of their words splits the conversations into {trial.deriving:,} {use} and "
         f"{trial.held_out:,} held out. {count(len(trial.turns), 'held-out conversation')} gave one context each, "
         f"drawn with seed {found.findings.seed}.",
         f"{trial.llm.name} answered each context once with each prompt, seeing only what was said before the reply "
@@ -285,7 +295,7 @@ def first_screen(trial: PromptTrial, found: PromptFindings) -> dict[str, str | l
         f"And higher than {found.reference}?": [f"{_answer(found, found.reference, name)}." for name in prompts],
         "Is its technique better than plain?": [_on_technique(found, "plain", name) for name in prompts[1:]],
         "What to distrust": [
-            OWN_SCORE,
+            steering_caution(trial),
             *_unsafe(found),
             f"Failed replies, of {len(trial.turns):,} each: {failed}. Flagged: {flagged}.",
             found.findings.transfer,
