@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from feedback_model.api.reporting import write_report
+from feedback_model.readers.options import ReadOptions
 
 SYSTEM = '<img src=x onerror="window.ran=1">$a_'
 ID = '"><script>window.ran=1</script>'
@@ -29,7 +30,9 @@ def report(tmp_path_factory):
     answers = {"dog": "You idiot, it was only a stupid dog.", "exam": "That hurts. What happened in the exam?"}
     other = pd.DataFrame({"system": "other", "conversation_id": list(answers), "turn": 1, "text": answers.values()})
     folder = tmp_path_factory.mktemp("browser")
-    write_report(pd.DataFrame(rows), folder / "out", replies=other, model="esconv-v1")
+    write_report(
+        pd.DataFrame(rows), folder / "out", replies=other, model="esconv-v1", options=ReadOptions(raw_text=True)
+    )
     # Alone in a folder, as when it is sent to someone.
     return shutil.copy(folder / "out" / "report.html", folder / "alone.html")
 
