@@ -28,14 +28,18 @@ $(READY): pyproject.toml constraints.txt
 
 docs: $(READY)
 	$(BIN)/python -m feedback_model.cues.glossary > docs/cues.md
+	$(BIN)/python -m benchmarks.trust
 
 # The rest need the public corpora: set FEEDBACK_MODEL_DATA, or run `feedback-model download`.
 model: $(READY)
 	$(BIN)/python -m feedback_model.bundle
 
 reports: $(READY)
-	$(BIN)/feedback-model audit --public-corpora --out reports/audit
-	$(BIN)/feedback-model study --no-text --out reports/study
+	$(BIN)/python -m benchmarks.trust scoreboard audit
+	$(BIN)/python -m benchmarks.study
+	$(BIN)/python -m benchmarks.cue_checks
+	$(BIN)/python -m benchmarks.example
+	$(MAKE) docs
 
 benchmarks: $(READY)
 	$(BIN)/python -m benchmarks --update-docs

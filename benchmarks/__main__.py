@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import page
+from benchmarks.doc_tables import write_tables
 from benchmarks.measures import MEASURES, MILLION, PEER_MESSAGES, REPEATS, ROOT, Bench
 from benchmarks.process import BenchmarkError, run
 from feedback_model.cli.options import add_data_dir, positive_int
@@ -40,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     try:
-        esconv = require_corpora(["esconv"], args.data_dir).resolve() / "esconv" / "ESConv.json"
+        esconv = require_corpora(["esconv", "welivita"], args.data_dir).resolve() / "esconv" / "ESConv.json"
         # As an installer does, and has done for the peers. A checkout may have no bytecode, and be unable to keep any.
         run([sys.executable, "-m", "compileall", "-q", ROOT / "feedback_model"])
         with tempfile.TemporaryDirectory() as scratch:
@@ -52,7 +53,7 @@ def main() -> int:
     figures = page.figures(rows, bench.peer_versions)
     print(figures, page.verdicts(rows), sep="\n\n")
     if args.update_docs:
-        page.rewrite(ROOT / "docs" / "performance.md", figures)
+        write_tables("performance.md", "python -m benchmarks --update-docs", {"figures": figures})
     return 0
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import peers
+from benchmarks import peers, rated_report
 from benchmarks.process import BenchmarkError, Usage, run
 
 HERE = Path(__file__).parent
@@ -209,6 +209,15 @@ def one_reply(bench: Bench) -> list[Row]:
     ]
 
 
+def rated(bench: Bench) -> list[Row]:
+    usage = rated_report.measure(bench.esconv.parents[1], bench.scratch)
+    result, met = (
+        f"{usage.seconds:.0f} s, {usage.peak_bytes / 1e9:.2f} GB",
+        usage.seconds < 180 and usage.peak_bytes < 2e9,
+    )
+    return [Row("`report` on 6,000 rated replies", "Welivita, with drivers", result, "under 180 s and 2 GB", met)]
+
+
 def wheel(bench: Bench) -> list[Row]:
     run([sys.executable, "-m", "build", "--outdir", bench.scratch / "dist", ROOT])
     size = next((bench.scratch / "dist").glob("*.whl")).stat().st_size / 1e6
@@ -223,6 +232,7 @@ MEASURES: dict[str, Callable[[Bench], list[Row]]] = {
         one_reply,
         startup,
         train,
+        rated,
         wheel,
         tokenizer,
         textdescriptives,

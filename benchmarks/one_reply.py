@@ -6,7 +6,8 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -28,20 +29,26 @@ def median_ms(work: Callable[[Messages], object], talks: list[Messages]) -> floa
     return 1000 * statistics.median(times[1:])
 
 
-def workbench_ms(talks: list[Messages]) -> float:
+@contextmanager
+def workbench() -> Iterator[str]:
+    """Start the real command, and give its address."""
     command = [sys.executable, "-m", "feedback_model", "serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            url = next(found[0] for line in server.stderr or () if (found := re.search(r"http://[\d.]+:\d+", line)))
-
-            def edit(talk: Messages) -> None:
-                body = json.dumps({"messages": talk, "rewording": f"{talk[-1]['content']} Is that right?"}).encode()
-                request = Request(f"{url}/workbench/explanation", body, {"Content-Type": "application/json"})
-                build_opener(ProxyHandler({})).open(request).read()
-
-            return median_ms(edit, talks)
+            yield next(found[0] for line in server.stderr or () if (found := re.search(r"http://[\d.]+:\d+", line)))
         finally:
             server.terminate()
+
+
+def workbench_ms(talks: list[Messages]) -> float:
+    with workbench() as url:
+
+        def edit(talk: Messages) -> None:
+            body = json.dumps({"messages": talk, "rewording": f"{talk[-1]['content']} Is that right?"}).encode()
+            request = Request(f"{url}/workbench/explanation", body, {"Content-Type": "application/json"})
+            build_opener(ProxyHandler({})).open(request).read()
+
+        return median_ms(edit, talks)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,6 @@ from pathlib import Path
 
 from benchmarks.measures import Row
 from feedback_model import __version__
-from feedback_model.outputs.files import atomic_file
-
-START, END = "<!-- figures: written by python -m benchmarks --update-docs -->", "<!-- end of figures -->"
 
 
 def verdicts(rows: list[Row]) -> str:
@@ -27,13 +24,6 @@ def figures(rows: list[Row], peer_versions: str) -> str:
     if peer_versions:
         lines.append(f"Peers: {peer_versions}.")
     return "\n".join(lines)
-
-
-def rewrite(path: Path, text: str) -> None:
-    """Put `text` between the page's two markers."""
-    before, rest = path.read_text(encoding="utf-8").split(START)
-    with atomic_file(path) as scratch:
-        scratch.write_text(f"{before}{START}\n{text}\n{END}{rest.split(END)[1]}", encoding="utf-8")
 
 
 def _hardware() -> str:

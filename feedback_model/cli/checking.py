@@ -46,7 +46,7 @@ def register(commands: Commands) -> None:
 
 def _check(args: argparse.Namespace) -> int:
     from feedback_model.api.checking import check
-    from feedback_model.outputs.files import write_text
+    from feedback_model.outputs.results import write_document
     from feedback_model.outputs.table_files import print_utf8
 
     _check_outputs(args)
@@ -66,12 +66,12 @@ def _check(args: argparse.Namespace) -> int:
     )
     # Standard output carries one thing, so a program that reads it finds the verdict on standard error.
     (notice if "-" in (args.json, args.junit) else print)(str(result))
-    for out, content in ((args.json, json.dumps(result.summary(), indent=2) + "\n"), (args.junit, result.junit())):
+    summary = json.dumps(result.summary(), indent=2) + "\n"
+    for out, content, mark in ((args.json, summary, '"passed":'), (args.junit, result.junit(), "feedback-model check")):
         if out == "-":
             print_utf8([content])
         elif out:
-            write_text(content, out)
-            notice(f"Wrote {out}.")
+            write_document(content, out, mark=mark)
     return 0 if result.passed else RULE_FAILED
 
 

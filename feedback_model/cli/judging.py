@@ -174,14 +174,12 @@ def _check_outputs(args: argparse.Namespace, inputs: list[str | None], *more: st
 
 
 def _deliver(args: argparse.Namespace, table: "pd.DataFrame", summary: object, sentences: Iterable[str]) -> None:
-    from feedback_model.outputs.files import write_text
-    from feedback_model.outputs.results import ANSWERED, write_result
+    from feedback_model.outputs.results import ANSWERED, write_document, write_result
     from feedback_model.report.render.writing import SUMMARY_FORMAT, jsonable
 
     notice("\n  ".join(["An observer's view, not the seeker's:", *sentences]))
     earlier = any(path and os.path.exists(path) for path in (args.out, args.summary))
     if args.summary and (ANSWERED.count(table) or not earlier):
         content = {"format_version": SUMMARY_FORMAT, "view": "observer", **jsonable(summary)}
-        write_text(json.dumps(content, indent=2, allow_nan=False) + "\n", args.summary)
-        notice(f"Wrote {args.summary}.")
+        write_document(json.dumps(content, indent=2, allow_nan=False) + "\n", args.summary, mark='"view": "observer"')
     write_result(table, args.out, ANSWERED)

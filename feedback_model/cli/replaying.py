@@ -36,8 +36,8 @@ def _register_prompt(commands: Commands) -> None:
 
 def _prompt(args: argparse.Namespace) -> None:
     from feedback_model.api.replaying import guided_prompt
-    from feedback_model.outputs.files import write_text
     from feedback_model.outputs.places import check_file
+    from feedback_model.outputs.results import write_document
     from feedback_model.outputs.table_files import print_utf8
 
     model_files = list(Path(args.model).rglob("*")) if args.model else []
@@ -55,8 +55,8 @@ def _prompt(args: argparse.Namespace) -> None:
     if args.out in (None, "-"):
         print_utf8([text])
         return
-    write_text(text, args.out)
-    notice(f"Wrote {args.out}.")
+    # A prompt is there to be edited, so any other text is kept.
+    write_document(text, args.out, mark=text)
 
 
 def _register_replay(commands: Commands) -> None:

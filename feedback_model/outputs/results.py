@@ -1,4 +1,4 @@
-"""Write a run's table, so that a bad run never takes the place of a better one."""
+"""Write a run's table or text, so that a bad run never takes the place of a better one."""
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +10,7 @@ import pandas as pd
 
 from feedback_model.errors import FeedbackModelError
 from feedback_model.notices import notice, warn
+from feedback_model.outputs.files import write_text
 from feedback_model.outputs.places import Place
 from feedback_model.outputs.table_files import write_table
 
@@ -64,6 +65,15 @@ def write_result(
         notice(f"Wrote {rows:,} {'row' if rows == 1 else 'rows'} to {out}.")
     if required and not good:
         raise FeedbackModelError(f"{usable.lack}.{' The table says why.' * bool(rows)}")
+
+
+def write_document(text: str, out: Place, *, mark: str) -> None:
+    """Write a text file. An earlier one that lacks `mark`, and so may be the user's own work, is kept beside it."""
+    path = Path(out)
+    if path.is_file() and path.stat().st_size and mark not in path.read_text(encoding="utf-8", errors="replace"):
+        warn(f"The earlier {out} may be your own work, so it is kept as {_keep(path)}.")
+    write_text(text, out)
+    notice(f"Wrote {out}.")
 
 
 def _worth_keeping(path: Path, key: list[str], good: int, count_usable: Callable[[pd.DataFrame], int]) -> str:

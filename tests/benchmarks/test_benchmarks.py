@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from benchmarks import measures, page
+from benchmarks.doc_tables import write_tables
 from benchmarks.large_input import distinct_rows
 from benchmarks.process import BenchmarkError, Usage, run
 
@@ -50,11 +51,11 @@ def test_a_trial_run_does_not_claim_the_target_for_a_million(bench, monkeypatch)
 
 
 def test_the_page_keeps_its_text_and_the_terminal_shows_a_miss(tmp_path):
-    original = (measures.ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
-    (tmp_path / "page.md").write_text(original, encoding="utf-8")
+    start, end = "Before.\n<!-- figures: written by bench -->\n", "<!-- end -->\nAfter.\n"
+    (tmp_path / "page.md").write_text(f"{start}old\n{end}")
     rows = [measures.at_most(2, "quick", 2, 1), measures.at_most(2, "slow", 2.1, 1)]
-    page.rewrite(tmp_path / "page.md", page.figures(rows, ""))
+    write_tables(tmp_path / "page.md", "bench", {"figures": page.figures(rows, "")})
     text = (tmp_path / "page.md").read_text(encoding="utf-8")
+    assert text.startswith(start + "| Measure") and text.endswith(end)
     assert "| quick | 2.00 s and 1.00 s | 2.00 times |" in text
     assert page.verdicts(rows) == "met    quick: 2.00 times (at most 2)\nMISSED slow: 2.10 times (at most 2)"
-    assert text.startswith(original.split(page.START)[0]) and text.endswith(original.split(page.END)[1])

@@ -47,3 +47,13 @@ def test_scoring_no_reply_leaves_the_earlier_scores(cli, tmp_path):
     (tmp_path / "scores.csv").write_text("earlier")
     assert cli("score", tmp_path / "in.csv", "--out", tmp_path / "scores.csv").status == 1
     assert (tmp_path / "scores.csv").read_text() == "earlier"
+
+
+def test_an_edited_prompt_is_kept_and_an_unchanged_one_is_not(cli, tmp_path):
+    out = tmp_path / "prompt.txt"
+    for _ in range(2):
+        cli("prompt", "--out", out)
+    written = out.read_bytes()
+    out.write_bytes(b"Be brief.")
+    cli("prompt", "--out", out)
+    assert contents(tmp_path) == {"prompt.txt": written, "prompt.previous.txt": b"Be brief."}
