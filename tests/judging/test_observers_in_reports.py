@@ -88,4 +88,6 @@ def test_from_roles_to_report(cli, mock_llm, tmp_path, monkeypatch):
     assert (summary["comparisons"][0]["paired"], summary["comparisons"][0]["n"]) == (True, 3)
     assert summary["judgements"]["hill"]["beside_predicted_feedback"]["pairs"][0]["n"] == 3
     assert summary["appraisals"]["beside_predicted_feedback"][0]["groups"][0]["n"] == 3
-    assert "private thoughts" not in everything_in(tmp_path / "r")
+    written = everything_in(tmp_path / "r")
+    assert "private thoughts" not in written
+    assert not any(f"{id}," in written for id in pd.read_csv("a.csv", dtype=str)["conversation_id"].unique())

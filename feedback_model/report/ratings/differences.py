@@ -18,7 +18,7 @@ from feedback_model.report.render.page import (
     Section,
     Table,
 )
-from feedback_model.report.standard.wording import with_pair
+from feedback_model.report.standard.wording import matched, with_pair
 
 _DRAWN_PAIRS = 10
 _BOUNDS = ("low", "high")
@@ -40,10 +40,10 @@ def _systems(ratings: RatingFindings) -> Table:
     )
 
 
-def _figure(ratings: RatingFindings) -> list[Block]:
+def _figure(findings: Findings, ratings: RatingFindings) -> list[Block]:
     views = {
         "As rated": ratings.comparisons,
-        "At equal length and position": ratings.matched,
+        f"At {matched(findings)}": ratings.matched,
         "Within raters who saw both": ratings.same_raters,
     }
     frame = with_pair(pd.concat([view.assign(series=name) for name, view in views.items() if len(view)]))
@@ -52,7 +52,8 @@ def _figure(ratings: RatingFindings) -> list[Block]:
         return []
     drawn = frame.assign(label=frame["pair"], value=frame["mean_difference"])
     figure = interval_plot(drawn, xlabel="Difference in mean rating, in its own points", series=list(views))
-    caption = "Differences in real ratings, with 95% intervals. Equal length covers only lengths that both systems use."
+    caption = "Differences in real ratings, with 95% intervals."
+    caption += " The matched one covers only the lengths that both systems use." * (not ratings.matched.empty)
     return [Figure("observed", figure, caption)]
 
 
@@ -67,7 +68,7 @@ def _pairs_table(name: str, frame: pd.DataFrame, caption: str, columns: dict[str
     )
 
 
-def _differences(ratings: RatingFindings) -> list[Block]:
+def _differences(findings: Findings, ratings: RatingFindings) -> list[Block]:
     rows = ratings.comparisons
     if rows.empty:
         return []
@@ -76,7 +77,7 @@ def _differences(ratings: RatingFindings) -> list[Block]:
     columns |= {"cliffs_delta": "Cliff’s delta [95% interval]", "band": "Size", "cohens_d": "Cohen’s d"}
     note = "n counts conversations: on each side when paired, and on both together when not."
     note += " The intervals allow for raters who are harsher or kinder than others." * (ratings.raters > 1)
-    blocks = [*_figure(ratings), _pairs_table("observed", rows, "Real ratings compared.", columns, note)]
+    blocks = [*_figure(findings, ratings), _pairs_table("observed", rows, "Real ratings compared.", columns, note)]
     if not rows["paired"].all():
         blocks.append(
             Note("Where systems are unpaired, their seekers differ too, so a gap is not the counselor’s alone.")
@@ -124,5 +125,5 @@ def differences_section(findings: Findings, ratings: RatingFindings) -> Section:
     blocks: list[Block] = [Paragraph(wording.what_was_rated(ratings))]
     blocks += [Caution(ratings.caution)] if ratings.caution else []
     return Section(
-        "Real ratings", [*blocks, _systems(ratings), *_differences(ratings), *_predictions(findings, ratings)]
+        "Real ratings", [*blocks, _systems(ratings), *_differences(findings, ratings), *_predictions(findings, ratings)]
     )

@@ -9,11 +9,13 @@ from feedback_model.analysis.findings import Findings
 from feedback_model.analysis.ratings.drivers import FEWEST_CONVERSATIONS
 from feedback_model.analysis.ratings.results import RatingFindings
 from feedback_model.report.render.cells import count, number
-from feedback_model.report.standard.wording import listed, p_value, span
+from feedback_model.report.standard.wording import listed, p_value, single_exchanges, span
 from feedback_model.stats.intervals import ALPHA
 
 Row = Mapping[Any, Any]
 EFFECT = "+.2f"
+# A cue with this effect would be the rating itself.
+_IMPLAUSIBLE = 1
 _MEASURES = {"score": "the predicted score", "technique": "technique", "words": "a mere count of words"}
 
 
@@ -95,6 +97,8 @@ def driver(findings: Findings, row: Row) -> str:
 
 def power(ratings: RatingFindings) -> str:
     found = ratings.detectable
+    if found.among_all >= _IMPLAUSIBLE:
+        return "With so few ratings the smallest detectable effect is larger than any that is plausible."
     return (
         f"The smallest detectable effect here is about {number(found.among_all, '.2f')} standard deviations of the "
         f"rating, or {number(found.chosen, '.2f')} for a single cue chosen beforehand. Weaker ones may exist unseen."
@@ -113,7 +117,8 @@ def drivers(findings: Findings, ratings: RatingFindings, most: int) -> list[str]
 
 
 def held_equal(findings: Findings, ratings: RatingFindings) -> str:
-    things = ["length", "position" if ratings.level == "reply" else "the number of replies"]
+    place = "position" if ratings.level == "reply" else "the number of replies"
+    things = ["length"] if single_exchanges(findings) else ["length", place]
     things += ["the system"] * (len(ratings.systems) > 1)
     things += ["who rated"] * (ratings.raters > 1)
     things += [f"“{findings.data.group}”"] * (findings.data.group is not None)
