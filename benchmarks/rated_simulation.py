@@ -34,6 +34,7 @@ class Design:
     habits: float = 0.5
     length: float = 0.0
     level: str = "reply"
+    steps: tuple[float, ...] = _STEPS
 
 
 def _rows(rng: Rng, design: Design) -> pd.DataFrame:
@@ -66,7 +67,7 @@ def simulate(rng: Rng, design: Design) -> Dataset:
     cues = _latent(rng, rows, design, len(CUES))
     cues[:, 1::3] = np.exp(cues[:, 1::3])
     cues[:, 2::3] = cues[:, 2::3] > np.linspace(0.5, 2.6, len(CUES) // 3)
-    value = 1.0 + np.searchsorted(_STEPS, _latent(rng, rows, design, 1)[:, 0])
+    value = 1.0 + np.searchsorted(design.steps, _latent(rng, rows, design, 1)[:, 0])
     table = rows[["rater", "prompt"]].assign(row=rows.index, value=value)
     if design.level == "conversation":
         table = table[rows["position"] == design.replies - 1]
@@ -126,6 +127,7 @@ def _raters_apart(*, named: bool) -> Callable[[Rng], float]:
 HELPLINE = Design(400, replies=5, level="conversation")
 TESTS = {
     "Any discovery: shuffled ratings of 400 conversations": _shuffled(HELPLINE),
+    "Any discovery: shuffled thumbs for 400 replies, 7% of them down": _shuffled(Design(400, steps=(-1.5,))),
     "Any discovery: shuffled ratings of 40 single replies": _shuffled(Design(40)),
     "Any discovery: shuffled ratings of 3 replies to each of 200 prompts": _shuffled(Design(200, systems=3)),
     "Any discovery: 100 conversations with their own habits and levels": _unrelated(Design(100, replies=6)),

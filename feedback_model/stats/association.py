@@ -21,6 +21,8 @@ _LEFT = 1e-4
 _RIDGE = 1e-9
 # The values that are worked on together, which bounds the memory.
 _CELLS = 10_000_000
+# Chosen on shuffled ratings (benchmarks/calibration.py): 1 wastes much power, and no limit lets rare cues through.
+_DF_FACTOR = 3
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,18 @@ class _Clustering:
         return Estimate(found.value, found.se * self.inflation, found.df)
 
 
+def _not_below_classical(clustered: Estimate, x: np.ndarray, y: np.ndarray, freedom: int) -> Estimate:
+    """The classical error, widened by whatever the clustered one has beyond it.
+
+    The clustered error alone is far too small for a rare measure whose few rows happen to agree. The classical one is
+    too bold when those few meet a rare rating, so the degrees of freedom stay tied to the clusters that count.
+    """
+    se = math.sqrt(np.square(y - clustered.value * x).sum() / freedom / (x @ x))
+    classical = Estimate(clustered.value, se, freedom)
+    found = classical.also_clustered(clustered, classical)
+    return Estimate(found.value, found.se, min(found.df, _DF_FACTOR * clustered.df))
+
+
 def _slopes(both: np.ndarray, controls: Controls, clusterings: Sequence[np.ndarray]) -> list[Estimate]:
     """The slope of the first column on each of the others."""
     left, parameters = residuals(both, controls)
@@ -122,9 +136,7 @@ def _slopes(both: np.ndarray, controls: Controls, clusterings: Sequence[np.ndarr
     for x in np.ascontiguousarray(left[:, 1:].T):
         estimate = main.slope(x, y) if x @ x > _LEFT * len(x) else Estimate(math.nan)
         if not math.isnan(estimate.se):
-            # A rare measure whose few rows happen to agree has a clustered error that is far too small.
-            classical = math.sqrt(np.square(y - estimate.value * x).sum() / freedom / (x @ x))
-            estimate = Estimate(estimate.value, max(estimate.se, classical), min(estimate.df, freedom))
+            estimate = _not_below_classical(estimate, x, y, freedom)
             for other, cell in zip(others, cells, strict=True):
                 estimate = estimate.also_clustered(other.slope(x, y), cell.slope(x, y))
         found.append(estimate)
