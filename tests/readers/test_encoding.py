@@ -29,3 +29,16 @@ def test_a_byte_that_does_not_fit_is_refused_with_its_line(load):
         load("a.csv", PADDING.replace("\n", "\nseeker,é\n", 1).encode() + b"seeker,\xe9\n")
     with pytest.raises(InputError, match="there is no encoding 'klingon'"):
         load("a.csv", PADDING, encoding="klingon")
+
+
+@pytest.mark.parametrize("said", ["It’s a café", "我很难过", "Мне грустно", "😢"])
+@pytest.mark.parametrize("between", ["", "a", PADDING.partition("\n")[2] + "seeker,"], ids=["even", "odd", "far"])
+def test_a_stray_byte_among_utf_8_is_refused_wherever_it_is(load, said, between):
+    with pytest.raises(InputError, match="line 2: the byte 0x92 is not valid UTF-8"):
+        load("a.csv", b"speaker,text\nseeker,I\x92m\n" + f"seeker,{between}{said}\n".encode())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("said", ["£5 or ½ at 20°C ±", "£5 or ½ at 20°C ±1"])
+def test_a_short_text_full_of_symbols_is_read(load, encoding, said):
+    assert texts(load("a.txt", f"Client: {said}\nTherapist: Ok".encode(encoding))[0]) == [said, "Ok"]

@@ -2,14 +2,14 @@
 
 import codecs
 from collections.abc import Sequence
-from functools import partial
 from typing import IO
 
 from feedback_model.errors import InputError
 
-UTF_8 = "utf_8"
-USUAL = (UTF_8, "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252")
+UTF_8, WINDOWS = "utf_8", "cp1252"
+USUAL = (UTF_8, "utf_16", "utf_16_le", "utf_16_be", "utf_32", WINDOWS)
 CHUNK = 1 << 16  # decoding larger ones fragments the heap, so that memory grows with the file
+_BLOCK = 2048
 
 
 def check_encoding(name: str | None) -> None:
@@ -20,27 +20,34 @@ def check_encoding(name: str | None) -> None:
         raise InputError(f"there is no encoding {name!r}", fix=fix) from None
 
 
-def detect(file: IO[bytes], among: Sequence[str]) -> str | None:
-    """None if the file is in none of these."""
+def detect(sample: bytes, among: Sequence[str]) -> str | None:
+    """The first of these that charset_normalizer finds possible, or None. A byte-order mark leaves it only one."""
     from charset_normalizer import from_bytes
 
-    # Chats are full of emoji and symbols, so no text is too messy to be taken. For the same reason the library now and
-    # then ranks another reading above valid UTF-8, which is right only for UTF-16, with its zero bytes.
-    matches = from_bytes(_sample(file), cp_isolation=list(among), threshold=100, preemptive_behaviour=False)
-    best = min(matches, key=lambda match: match.encoding != UTF_8 or "\0" in str(match)[:4], default=None)
-    return best.encoding if best else None
+    # The threshold passes a chat full of emoji, but not the zero bytes of UTF-16 read a byte at a time. The library's
+    # own ranking takes some short, valid UTF-8 for Chinese in UTF-16, and so decides only the order of bytes.
+    matches = from_bytes(sample, steps=1, threshold=3.8, cp_isolation=list(among), preemptive_behaviour=False)
+    names = [match.encoding for match in matches]
+    return min(names, key=lambda name: (name != UTF_8, name != WINDOWS), default=None)
 
 
-def _sample(file: IO[bytes]) -> bytes:
-    """The first chunk that is not ASCII, or else the last, so that memory stays flat. It ends on a whole character."""
+def sample_of(file: IO[bytes]) -> bytes:
+    """The file's start and its first blocks that are not ASCII, in whole characters, so that memory stays flat."""
     sample = bytearray()
-    for chunk in iter(partial(file.read, CHUNK), b""):
-        sample = bytearray(chunk)
-        if not chunk.isascii():
-            break
-    while not sample[-2:].isascii() and (more := file.read(4)):
-        sample += more
+    while len(sample) < CHUNK and (block := file.read(_BLOCK)):
+        if not sample or not block.isascii():
+            sample += block
+            while not sample[-2:].isascii() and (more := file.read(4)):
+                sample += more
     return bytes(sample)
+
+
+def is_damaged_utf_8(sample: bytes) -> bool:
+    """Whether stray bytes stand among real UTF-8, which any other reading would garble."""
+    whole = sum(not character.isascii() for character in sample.decode(errors="ignore"))
+    stray = sample.decode(errors="replace").count("\ufffd")
+    is_wide = b"\0" in sample or sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return 0 < stray < 10 * whole and not is_wide
 
 
 def first_fault(file: IO[bytes], encoding: str) -> tuple[int, str] | None:

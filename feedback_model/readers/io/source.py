@@ -20,7 +20,16 @@ from feedback_model.errors import InputError
 from feedback_model.notices import warn
 from feedback_model.readers.errors import NotATranscript
 from feedback_model.readers.io import limits
-from feedback_model.readers.io.encoding import CHUNK, USUAL, UTF_8, detect, first_fault
+from feedback_model.readers.io.encoding import (
+    CHUNK,
+    USUAL,
+    UTF_8,
+    WINDOWS,
+    detect,
+    first_fault,
+    is_damaged_utf_8,
+    sample_of,
+)
 
 STANDARD_INPUT = "-"
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
@@ -70,17 +79,23 @@ class Source:
     def encoding(self) -> str:
         """The one in which the whole file is text."""
         with self.open() as file:
-            name = detect(file, self.encodings) if len(self.encodings) > 1 else self.encodings[0]
+            sample = sample_of(file)
+        if self.encodings == USUAL and is_damaged_utf_8(sample):
+            self._refuse_faults(UTF_8)
+        name = detect(sample, self.encodings) if len(self.encodings) > 1 else self.encodings[0]
         start = self.magic.decode(name, "ignore") if name else ""
         if not name or len(_CONTROL.findall(start)) > max(len(start) / 20, 8):
             problem = "this is not text, or is in an encoding that was not recognised"
             raise NotATranscript(problem, file=self.label, fix=f"Export it as CSV, JSON or text. {_NAME_THE_ENCODING}")
-        with self.open() as file:
-            if fault := first_fault(file, name):
-                raise InputError(fault[1], file=self.label, place=f"line {fault[0]}", fix=_NAME_THE_ENCODING)
-        if name == "cp1252" and self.encodings == USUAL:
+        self._refuse_faults(name)
+        if name == WINDOWS and self.encodings == USUAL:
             warn(f"{self.label}: not UTF-8, so read as Windows-1252. If accents look wrong, pass --encoding.")
         return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+
+    def _refuse_faults(self, encoding: str) -> None:
+        with self.open() as file:
+            if fault := first_fault(file, encoding):
+                raise InputError(fault[1], file=self.label, place=f"line {fault[0]}", fix=_NAME_THE_ENCODING)
 
     def saved_as(self, *encodings: str) -> "Source":
         """This source in one of the encodings that the user named, unless its own is known."""
