@@ -1,16 +1,17 @@
 """Read transcripts of any format as the project's table."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from feedback_model.conversation import in_batches
+from feedback_model.conversation import COUNSELOR, Conversation, in_batches
 from feedback_model.notices import warn
 from feedback_model.outputs.places import check_apart
 from feedback_model.outputs.results import write_result
 from feedback_model.outputs.table_files import check_out, with_all_columns
 from feedback_model.progress import progress_bar
+from feedback_model.readers.cleaning.spoken import VERBATIM, would_change
 from feedback_model.readers.given import Inputs, as_inputs
 from feedback_model.readers.inputs import read_conversations
 from feedback_model.readers.options import ReadOptions
@@ -35,7 +36,14 @@ def read(inputs: Inputs, *, options: ReadOptions | None = None) -> pd.DataFrame:
 
 def read_replies(inputs: Inputs, *, options: ReadOptions | None = None) -> pd.DataFrame:
     """The alternatives in a table with several reply columns: `system, conversation_id, turn, text, source_system`."""
-    return to_reply_table(read_conversations(inputs, options))
+    return _reply_table(read_conversations(inputs, options))
+
+
+def _reply_table(conversations: Iterable[Conversation]) -> pd.DataFrame:
+    """A text that reading would clean again is marked, so that the table reads back unchanged."""
+    table = to_reply_table(conversations)
+    marks = ["yes" if would_change(text, COUNSELOR) else None for text in table["text"]]
+    return table.assign(**{VERBATIM: pd.Series(marks)}) if any(marks) else table
 
 
 def convert(
@@ -58,7 +66,7 @@ def convert(
     def tables() -> Iterator[pd.DataFrame]:
         with progress_bar("Reading", unit="conversations") as bar:
             for batch in in_batches(read_conversations(inputs, options)):
-                replies.append(to_reply_table(batch))
+                replies.append(_reply_table(batch))
                 bar.update(len(batch))
                 yield to_table(batch)
 

@@ -52,6 +52,24 @@ def reply(text):
         "<html><head><style>p {{ color: red }}</style></head><body><!-- draft -->{}</body></html>",
         "<B>{}</B><img src=smile.png>",
         "&lt;p&gt;{}&lt;/p&gt;",
+        "{}&lt;br /&gt;",
+        "{}&nbsp;",
+        "{}</span>",
+        '<div contenteditable><p style = "a">{}</p></div>',
+        '<p><emoji id="sad" alt=""></emoji><at id="0">{}</at></p>',
+        "<!--[if gte mso 9]><xml><w:a/></xml><![endif]--><p>{}</p>",
+        "<analysis>Hm.</analysis>{}",
+        "<plan>Hm.</plan><reflection>Hm.</reflection><output>{}</output>",
+        "<details><summary>Thinking</summary>Hm.</details>{}",
+        "<|start_header_id|>assistant<|end_header_id|>\n\n{}<|eot_id|><|endoftext|>",
+        "{}</s>",
+        "{} [1][2]",
+        "{}[1, 2]",
+        "{}<sup>[1]</sup>",
+        "{} [[1]](https://example.org) [oai_citation:0‡NHS](https://example.org)",
+        "[span_0](start_span){}[span_0](end_span)",
+        "{}\ue200cite\ue202turn0sea",
+        "```\nThis block is not supported on your current device yet.\n```\n\n{}",
     ],
 )
 def test_text_that_nobody_said_is_left_out(form):
@@ -69,6 +87,9 @@ def test_text_that_nobody_said_is_left_out(form):
         ),
         ("See \ue200url\ue202the NHS\ue202turn0search1\ue201.", "See the NHS."),
         ("<think>They are tired, so", ""),
+        ("<p>My <title> is Dr, and I live at <address> now.</p>", "My <title> is Dr, and I live at <address> now."),
+        ("<p>I failed my <b>HTML</b> exam.</p>", "I failed my HTML exam."),
+        ("I didn&#39;t pass HTML &amp; CSS.", "I didn't pass HTML & CSS."),
     ],
 )
 def test_what_is_shown_stays(text, expected):
@@ -92,6 +113,12 @@ def test_what_is_shown_stays(text, expected):
         "Thinking...\nI am not sure.",
         "Pick [1] or [2]. 【Note】 [sighs]",
         " padded <3 ",
+        "In HTML, <b>bold</b> is what shouts, and &amp; is an ampersand.",
+        "I wrote <b>hello</b> and lost a mark.",
+        "How do I make text bold, is it <b>text</b>?",
+        "It says list[0] is empty, and items[1] too.",
+        "Great job </s>",
+        "<reflection>You feel worn out.</reflection>",
     ],
 )
 def test_a_message_that_only_looks_like_markup_stays_whole(text):
@@ -126,3 +153,12 @@ def test_a_converted_table_reads_back_unchanged(tmp_path, raw_text, suffix):
     convert(first, second)
     assert texts(read(first)[0]) == (said if raw_text else ["Type <b>this</b>", "Yes", "Thanks"])
     assert second.read_bytes() == first.read_bytes()
+
+
+@pytest.mark.parametrize("raw_text", [False, True])
+def test_converted_alternatives_read_back_unchanged(tmp_path, raw_text):
+    said = "<p>Now type &lt;b&gt;this&lt;/b&gt;</p>"
+    source = write(tmp_path, "a.csv", f"prompt,reply,gpt-4o\nLow.,Why?,{said}\n")
+    convert(source, tmp_path / "b.csv", replies_out=tmp_path / "c.csv", options=ReadOptions(raw_text=raw_text))
+    (alternative,) = read(tmp_path / "b.csv", tmp_path / "c.csv")[0].alternatives
+    assert alternative.text == (said if raw_text else "Now type <b>this</b>")

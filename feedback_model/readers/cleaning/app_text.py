@@ -4,13 +4,17 @@ import re
 
 # WhatsApp on iOS starts its own words with this invisible mark, in every language.
 _MARK = "\u200e"
-_MEDIA = (
-    "m[eéií]di|omit|omis|omess|attach|adjunt|anex|alleg|anhang|bijlage|bijgevoegd|pièce jointe|weggela|ausgeschl|"
-    "pominię|utelat|utelämn|udelad|medya|ocult|revelado|файл|медиа|媒体|媒體|メディア|미디어|الوسائط|מדיה|मीडिया"
+_OMITTED = (
+    r"\b(?:omit|omis|omess|weggela|ausgeschl|pominię|utelat|utelämn|udelad|ocult|revelado|absent)"
+    "|файл|медиа|медіа|媒体|媒體|メディア|미디어|الوسائط|מדיה|मीडिया|πολυμέσ|phương tiện|สื่อ"
 )
-_EDITED = "edit|bearbeitet|modifi|bewerkt|düzenlendi|redig|edytowan|muokatt|изменено|редактир|编辑|編集|تعديل"
+_EDITED = (
+    r"\b(?:edit|bearbeitet|modifi|bewerkt|düzenlendi|redig|edytowan|muokatt|изменено|(?:от)?редактир)|编辑|編集|تعديل"
+)
 _WHOLE_MESSAGES = (
-    rf"<[^<>\n]{{0,40}}(?:{_MEDIA})[^<>\n]{{0,200}}>",
+    rf"<[^<>\n]{{0,40}}(?:{_OMITTED})[^<>\n]{{0,40}}>",
+    r"<(?:multi)?m[eéií]d(?:ia|ien|ya)[^<>\n]{0,40}>",
+    r"<[^<>:\n]{1,20}: [^<>\n]{1,200}\.\w{2,5}>",  # <attached: 0001-PHOTO.jpg>
     r"(?:image|video|video note|audio|sticker|gif|document|contact card) omitted",
     r"this message was deleted(?: by admin.{0,60})?|you deleted this message",
     r"se eliminó este mensaje|eliminaste este mensaje|este mensaje fue eliminado",
@@ -30,7 +34,7 @@ _WHOLE_MESSAGES = (
 _PLACEHOLDER = re.compile(rf"(?:{'|'.join(_WHOLE_MESSAGES)})\.?", re.IGNORECASE)
 # A caption may follow "IMG-20240309-WA0001.jpg (file attached)".
 _ATTACHMENT = re.compile(r"\u200e?[^\n]{1,200}\.[a-z]\w{1,4} \([^\W\d]+ [^\W\d]+\)(?:\n|$)")
-_ATTACHED = re.compile(rf"{_MEDIA}|angehängt|joint|ekli|terlampir", re.IGNORECASE)
+_ATTACHED = re.compile(rf"{_OMITTED}|attach|adjunt|anex|alleg|angehängt|bijgevoegd|joint|ekli|terlampir", re.I)
 _LAST_WORDS = re.compile(
     rf"(?:\u200e[^\u200e\n]{{3,200}}|<[^<>\n]{{0,40}}(?:{_EDITED})[^<>\n]{{0,40}}>)\Z", re.IGNORECASE
 )
@@ -58,7 +62,8 @@ def without_placeholders(message: str) -> str:
     return caption if first.startswith("<") and _PLACEHOLDER.fullmatch(first) else message
 
 
-_SOMEBODY = r"(?!(?:i|he|she|we|they|you|it|who|my|and|but|then|so)\b)(?-i:[^\sa-z])[^.!?:]{0,60}"
+_IN_A_STORY = "i|he|she|we|they|you|it|who|my|our|and|but|then|so|mum|mom|dad|mother|father|everyone|nobody|just"
+_SOMEBODY = rf"(?!(?:{_IN_A_STORY})\b)(?-i:[^\sa-z])[^.!?:]{{0,60}}"
 _OWN_LINES = (
     r"(?:transcribed|transcri\w+ (?:generated|created|provided|powered)|subtitles|captions|captioned) "
     r"(?:by|with|using)\b.{1,150}",
@@ -70,6 +75,7 @@ _OWN_LINES = (
     r"(?: (?:after|at) \d.{1,30})?",
     rf"{_SOMEBODY} (?:(?:started|stopped|paused|resumed) (?:transcription|recording|the recording)"
     r"|(?:joined|left) the (?:meeting|chat|conversation|call))",
+    rf"{_SOMEBODY} (?:die transkription \w+|la (?:transcription|transcripción|trascrizione)|a transcrição)",
     r"(?:chatgpt|claude|gemini) (?:is ai and )?can make mistakes\b.{0,100}|ai-generated content may be incorrect",
     r"page \d+ of \d+",
 )

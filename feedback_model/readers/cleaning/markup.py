@@ -5,25 +5,29 @@ import re
 from html.entities import html5
 from html.parser import HTMLParser
 
+from feedback_model.readers.cleaning.mentions import is_about_markup, is_mentioned
+
 _BLOCK_TAGS = (
-    "address article aside blockquote body br dd details div dl dt figcaption figure footer h1 h2 h3 h4 h5 h6 header "
-    "hr html li main ol p pre section summary table tbody tfoot thead tr ul"
+    "address article aside blockquote body br caption dd details div dl dt figcaption figure footer h1 h2 h3 h4 h5 h6 "
+    "header hr html li main nav ol p pre section summary table tbody tfoot thead tr ul"
 )
 _INLINE_TAGS = (
-    "a abbr b big center cite code del em font i iframe img ins kbd label link mark meta o:p q s small span strike "
-    "strong sub sup td th time tt u wbr"
+    "a abbr b big button center cite code col colgroup del em font i iframe img ins kbd label link mark meta o:p q s "
+    "small span strike strong sub sup svg td th time tt u wbr"
 )
 _HIDDEN = frozenset({"head", "script", "style", "title"})
 _BLOCKS = frozenset(_BLOCK_TAGS.split())
 _KNOWN = _BLOCKS | _HIDDEN | frozenset(_INLINE_TAGS.split())
 # These mean markup even without a closing tag.
-_ALONE = frozenset({"br", "div", "hr", "li", "p"})
-_ATTRIBUTE = r"""\s++[\w:-]++=(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++)"""
+_ALONE = frozenset({"br", "div", "em", "hr", "li", "p", "span", "strong"})
+_ATTRIBUTE = r"""\s++[\w:-]++(?: ?= ?(?:"[^"<]*+"|'[^'<]*+'|[^\s<>]++))?"""
 _TAG = re.compile(
-    rf"<(?P<end>/?)(?P<name>[a-z][\w:]*+)(?P<attributes>{_ATTRIBUTE}(?:{_ATTRIBUTE}|\s++[\w-]++)*+)?\s*+/?>"
-    r"|<!--[^<>]*-->|<!doctype html[^<>]*+>",
-    re.IGNORECASE,
+    rf"<(?P<end>/?)(?P<name>[a-z][\w:]*+)(?P<attributes>(?:{_ATTRIBUTE})*+)\s*+/?>"
+    r"|<!--(?:(?!<!--|-->).)*+-->|<(?:!doctype html|\?xml)[^<>]*+>",
+    re.IGNORECASE | re.DOTALL,
 )
+# Some exports escape a page once more.
+_ESCAPED_PAGE = re.compile(r"\A&lt;[a-z]|&lt;br ?/?&gt;")
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _CODE = re.compile(r"(```[^`]*+```|`[^`\n]*+`)")
 # Forums often escape twice. An entity needs its semicolon here, so that "?a=1&copy=2" stays.
@@ -41,41 +45,35 @@ def without_html(text: str) -> str:
     >>> without_html("<p>You aren&#39;t <b>alone</b>.</p>"), without_html("I <3 you, and a < b. What is <b>?")
     ("You aren't alone.", 'I <3 you, and a < b. What is <b>?')
     """
-    if text.startswith(("&lt;p&gt;", "&lt;div")):
-        text = html.unescape(text)
+    if is_about_markup(text):
+        return text
+    if "<" not in text and _ESCAPED_PAGE.search(text):
+        text = _unescaped(text)
     # Code is quoted as it is, so only the pieces between it can hold markup.
     pieces = _CODE.split(text)
-    if not _is_html([tag for piece in pieces[::2] for tag in _tags(piece)]):
-        return "".join(piece if index % 2 else _unescaped(piece) for index, piece in enumerate(pieces))
+    tags = [tag for piece in pieces[::2] for tag in _TAG.finditer(piece) if tag["name"]]
+    closed = {tag["name"].lower() for tag in tags if tag["end"]}
+    if not _is_html(tags, closed):
+        shown = "".join(piece if index % 2 else _unescaped(piece) for index, piece in enumerate(pieces))
+        return shown if shown == text else shown.strip()
+    names = _KNOWN | {tag["name"].lower() for tag in tags if "=" in tag["attributes"]}
     page = _Page()
-    page.feed(
-        "".join(piece.replace("<", "&lt;") if index % 2 else _tidied(piece) for index, piece in enumerate(pieces))
-    )
+    for index, piece in enumerate(pieces):
+        page.feed(html.escape(piece) if index % 2 else _tidied(piece, names, closed))
     page.close()
     lines = (" ".join(line.split()) for line in "".join(page.shown).split("\n"))
     return "\n".join(filter(None, lines))
 
 
-def _tags(text: str) -> list[re.Match[str]]:
-    return [tag for tag in _TAG.finditer(text) if not tag["name"] or tag["name"].lower() in _KNOWN]
-
-
-def _is_html(tags: list[re.Match[str]]) -> bool:
-    named = [tag for tag in tags if tag["name"]]
-    used = [tag for tag in named if not _is_spoken_of(tag)]
-    closed = {tag["name"].lower() for tag in named if tag["end"]}
-    if any(not tag["end"] and (tag["attributes"] or tag["name"].lower() in closed) for tag in used):
-        return True
-    return len(used) == len(named) and any(tag["name"].lower() in _ALONE for tag in used)
-
-
-def _is_spoken_of(tag: re.Match[str]) -> bool:
-    """Whether the tag stands like a word in a sentence."""
-    before, after = tag.string[max(tag.start() - 2, 0) : tag.start()], tag.string[tag.end() : tag.end() + 2]
-    if before.endswith(('"', "'", "“", "‘")) and after.startswith(('"', "'", "”", "’")):
-        return True
-    follows_a_word = not before or (before[-1] == " " and (before[0].isalnum() or before[0] in ",:"))
-    return follows_a_word and (after[:1] in tuple(".,?!") or (after[:1] == " " and after[1:].islower()))
+def _is_html(tags: list[re.Match[str]], closed: set[str]) -> bool:
+    """Whether some tag is at work: it is closed, has an attribute or breaks a line, and is no word of a sentence."""
+    for tag in tags:
+        name = tag["name"].lower()
+        signs = (name in _KNOWN) + (name in closed) + ("=" in tag["attributes"])
+        if signs >= 2 and not tag["end"] and not is_mentioned(tag):
+            return True
+    bare = [tag for tag in tags if tag["name"].lower() in _KNOWN and not tag["attributes"]]
+    return any(tag["name"].lower() in _ALONE for tag in bare) and not any(map(is_mentioned, bare))
 
 
 def _unescaped(text: str) -> str:
@@ -88,13 +86,22 @@ def _character(entity: re.Match[str]) -> str:
     return html.unescape(f"&{entity[1]}").replace("\xa0", " ").replace("\u200b", "")
 
 
-def _tidied(text: str) -> str:
-    """The text with all but its tags escaped, so that the parser takes neither "<3" nor "<sigh>" for one."""
+def _tidied(text: str, names: frozenset[str], closed: set[str]) -> str:
+    """The text with all but its markup escaped, so that the parser takes neither "<3" nor "<sigh>" for a tag."""
     parts, start = [], 0
-    for tag in _tags(text):
-        parts += [html.escape(_unescaped(text[start : tag.start()])), tag[0]]
-        start = tag.end()
+    for tag in _TAG.finditer(text):
+        if not tag["name"] or (tag["name"].lower() in names and not _is_a_word(tag, closed)):
+            parts += [html.escape(_unescaped(text[start : tag.start()])), tag[0]]
+            start = tag.end()
     return "".join(parts) + html.escape(_unescaped(text[start:]))
+
+
+def _is_a_word(tag: re.Match[str], closed: set[str]) -> bool:
+    """As in "<a lot>", or "I live at <address> now", where something private was blanked out."""
+    name = tag["name"].lower()
+    if name in closed or "=" in tag["attributes"]:
+        return False
+    return bool(tag["attributes"]) or name in _HIDDEN or (name not in _ALONE and is_mentioned(tag))
 
 
 class _Page(HTMLParser):

@@ -2,11 +2,17 @@
 
 import re
 
-_NAMES = "think, thinking, thought, thoughts, reasoning, reason, scratchpad, inner_monologue, antThinking, seed:think"
-_TOOLS = "tool_call, tool_response, function_calls, function_results"
+from feedback_model.readers.cleaning.mentions import is_mentioned
+
+_NAMES = (
+    "think thinking thought thoughts thought_process chain_of_thought reasoning reasoning_content reason analysis "
+    "scratchpad inner_monologue internal_monologue antThinking seed:think mm:think "
+    "tool_call tool_calls tool_use tool_code tool_result tool_response function_calls function_results"
+)
 # What opens and what closes a block. To support another model, add its pair.
 _BLOCKS = (
-    *((f"<{name}>", f"</{name}>") for name in f"{_NAMES}, {_TOOLS}".split(", ")),
+    *((f"<{name}>", f"</{name}>") for name in _NAMES.split()),
+    *((f"<|{name}|>", f"<|/{name}|>") for name in ("think", "thinking")),
     ("[THINK]", "[/THINK]"),
     ("◁think▷", "◁/think▷"),
     ("<|begin_of_thought|>", "<|end_of_thought|>"),
@@ -15,6 +21,8 @@ _BLOCKS = (
     ("<|channel|>analysis<|message|>", "<|end|>"),
     ("<|start|>assistant<|channel|>analysis<|message|>", "<|end|>"),
     ('<details type="reasoning"', "</details>"),
+    ("<details>\n<summary>Think", "</details>"),
+    ("<details><summary>Think", "</details>"),
     ("Thinking...\n", "...done thinking."),
 )
 # Every form has one of these, which are quick to look for.
@@ -22,14 +30,16 @@ _SIGNS = ("<", "◁", "THINK]", "assistantfinal", "done thinking.")
 _OPENING = re.compile("|".join(f"({re.escape(opening)})" for opening, _ in _BLOCKS), re.IGNORECASE)
 _CLOSING = [re.compile(re.escape(closing), re.IGNORECASE) for _, closing in _BLOCKS]
 # A chat template may have written the opening tag itself, and a server may have dropped Harmony's tokens.
-_LONE_CLOSING = re.compile(r"</(?:seed:)?(?:think|thinking|thought)>|◁/think▷|\[/THINK\]|assistantfinal", re.IGNORECASE)
-# What a chatbot's page shows in place of the reasoning, and a copy of the page brings along.
-_TOOK = re.compile(r"Thought for (?:\d[\dms ]{0,10}|a (?:few|couple of) )(?:seconds?)?\s*\n\s*")
-_ANSWER_START = re.compile(
-    r"\A(?:(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>|<\|(?:begin_of_solution|START_RESPONSE)\|>)"
+_LONE_CLOSING = re.compile(
+    r"</(?:\w+:)?(?:think|thinking|thought|reasoning) ?>|◁/think▷|\[/THINK]|assistantfinal", re.I
 )
-_ANSWER = re.compile(r"<(answer|response|output|final)>(.*)</\1>", re.DOTALL | re.IGNORECASE)
-_END_TOKEN = re.compile(r"(?:<[|｜][\w▁]{2,30}[|｜]>|<end_of_turn>|<turn\|>|<eos>)\Z")
+# What a chatbot's page shows in place of the reasoning, and a copy of the page brings along.
+_TOOK = re.compile(r"(?:Thought|Reasoned) for (?:\d[\dms ]{0,10}|a (?:few|couple of) )(?:seconds?)?\s*\n\s*")
+# Where a model wraps its answer, the blocks before it are its own, whatever they are called.
+_ANSWER = re.compile(r"<(answer|final_answer|response|reply|output|final)>", re.IGNORECASE)
+_TOKEN = r"(?:<[|｜][\w▁]{2,30}[|｜]>|<(?:start|end)_of_turn>|<turn\|>|<eos>)"
+_FIRST_TOKENS = re.compile(rf"\A(?:{_TOKEN}(?:(?:assistant|model|final)(?=[<\n]))?\s*+)+")
+_LAST_TOKENS = re.compile(rf"(?:\s*+{_TOKEN})++\Z")
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
@@ -48,39 +58,36 @@ def split_reasoning(text: str) -> tuple[str, str]:
     thoughts: list[str] = []
     start, opening = 0, _OPENING.search(text)
     lone = _LONE_CLOSING.search(text, 0, opening.start() if opening else len(text))
-    if lone and not _is_quoted(text, lone):
+    if lone and not is_mentioned(lone):
         thoughts.append(text[: lone.start()])
         start = lone.end()
     while opening:
         closing = _CLOSING[(opening.lastindex or 1) - 1].search(text, opening.end())
         before = text[start : opening.start()]
         if not closing:
-            if not before.strip() and not _is_quoted(text, opening) and opening[0][0] in "<[◁":
+            if not before.strip() and not is_mentioned(opening) and opening[0][0] in "<[◁":
                 thoughts.append(text[opening.end() :])
                 start = len(text)
             break
-        if not _is_quoted(text, opening) or (opening.start() == 0 and not _is_quoted(text, closing)):
+        if not is_mentioned(opening) or (opening.start() == 0 and not is_mentioned(closing)):
             said.append(before)
             thoughts.append(text[opening.end() : closing.start()])
             start = closing.end()
         opening = _OPENING.search(text, closing.end())
     answer = "\n".join(filter(None, map(str.strip, (*said, text[start:]))))
-    bare = _unwrapped(answer, reasoned=bool(thoughts))
+    bare = _unwrapped(answer)
     return bare if thoughts or bare != answer else text, "\n".join(map(str.strip, thoughts))
 
 
-def _is_quoted(text: str, tag: re.Match[str]) -> bool:
-    """Whether the tag is spoken of, in backticks or as a word of a sentence."""
-    before, after = text[max(tag.start() - 2, 0) : tag.start()], text[tag.end() : tag.end() + 2]
-    if before.endswith(("`", '"', "'")) and after[:1] == before[-1]:
-        return True
-    follows_a_word = not before or (before[0].isalnum() and before[-1] == " ")
-    return follows_a_word and (after[:1] in tuple(".,?!") or (after[:1] == " " and after[1:].islower()))
-
-
-def _unwrapped(answer: str, *, reasoned: bool) -> str:
-    if end := _END_TOKEN.search(answer, max(len(answer) - 40, 0)):
+def _unwrapped(answer: str) -> str:
+    """The answer without the chat template's tokens, and without a tag around it."""
+    answer = _FIRST_TOKENS.sub("", answer)
+    if end := _LAST_TOKENS.search(answer, max(len(answer) - 200, 0)):
         answer = answer[: end.start()]
-    answer = _ANSWER_START.sub("", answer).strip()
-    wrapped = _ANSWER.fullmatch(answer) if reasoned else None
-    return wrapped[2].strip() if wrapped else answer
+    # With a space before it, this is a person's mark of sarcasm.
+    if "<s>" not in answer and not answer.endswith(" </s>"):
+        answer = answer.removesuffix("</s>")
+    opening = _ANSWER.search(answer) if answer.startswith("<") else None
+    if opening and answer.lower().endswith(closing := f"</{opening[1].lower()}>"):
+        return answer[opening.end() : -len(closing)].strip()
+    return answer

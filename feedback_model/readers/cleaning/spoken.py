@@ -41,11 +41,11 @@ def _steps(role: str) -> dict[str, Callable[[str], str]]:
 
 def may_need_cleaning(text: str) -> bool:
     """Nearly all messages have none of these signs, and are spared the rest."""
-    if "<" in text or "&" in text or "[" in text or "_comma_" in text:
+    if "<" in text or "&" in text or "[" in text or "_comma_" in text or "```" in text:
         return True
-    if "citeturn" in text or "assistantfinal" in text or "done thinking." in text or text.startswith("Thought for"):
+    if "citeturn" in text or "assistantfinal" in text or "done thinking." in text:
         return True
-    return not text.isascii() and bool(_RARE_SIGNS.search(text))
+    return text.startswith(("Thought for", "Reasoned for")) or (not text.isascii() and bool(_RARE_SIGNS.search(text)))
 
 
 def spoken(text: str, role: str, place: str, reading: Reading) -> str:

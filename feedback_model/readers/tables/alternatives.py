@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from feedback_model.conversation import COUNSELOR, Alternative, Conversation, Rating, mean_rating, ratings_of
 from feedback_model.notices import notice, warn
-from feedback_model.readers.cleaning.spoken import spoken
+from feedback_model.readers.cleaning.spoken import VERBATIM, spoken
 from feedback_model.readers.given import Input, Inputs, as_inputs
 from feedback_model.readers.io.groups import Groups
 from feedback_model.readers.options import ReadOptions
@@ -29,6 +29,7 @@ class _Row(NamedTuple):
     text: Any
     source_system: str
     ok: bool
+    is_verbatim: bool
     ratings: RawRatings
 
 
@@ -45,7 +46,7 @@ def _rows(given: Input, reading: Reading) -> Iterator[_Row]:
     grid = open_grid(given.value, reading)
     if not grid.header:
         return
-    own = {ours: find(ours, grid.header, reading) for ours in ("system", "turn", "source_system", "status")}
+    own = {ours: find(ours, grid.header, reading) for ours in ("system", "turn", "source_system", "status", VERBATIM)}
     own["conversation_id"] = find_id(grid.header, reading)
     own["text"] = find("text", grid.header, reading) or find("reply", grid.header, reading)
     if missing := [ours for ours in ("conversation_id", "turn", "text") if own[ours] is None]:
@@ -53,17 +54,16 @@ def _rows(given: Input, reading: Reading) -> Iterator[_Row]:
         raise reading.error(problem, "header", "Alternatives need the columns system, conversation_id, turn, text.")
     ratings = RatingColumns(grid.header, reading)
     cells_of = Layout(grid, reading, own, shared=()).getter(
-        "system", "conversation_id", "turn", "text", "source_system", "status"
+        "system", "conversation_id", "turn", "text", "source_system", "status", VERBATIM
     )
     for number, cells in grid.rows:
-        system, identifier, turn, text, source, status = cells_of(cells)
+        system, identifier, turn, text, source, status, verbatim = cells_of(cells)
         place = f"{grid.unit} {number}"
         if (identifier := read_id(identifier, place, reading)) is not None:
             system = given.system or as_text(system).strip() or given.stem
             ok = as_text(status).strip().lower() in ("", "ok")
-            yield _Row(
-                place, system, identifier, turn, text, as_text(source).strip(), ok, ratings.of([(number, cells)])
-            )
+            rated = ratings.of([(number, cells)])
+            yield _Row(place, system, identifier, turn, text, as_text(source).strip(), ok, bool(verbatim), rated)
 
 
 def _turn(value: Any) -> int | None:
@@ -85,7 +85,7 @@ class _Offers:
         reading = Reading(given.label, replace(options, format=None, columns=columns, keep=()))
         reading.mapped = mapped
         failed: Counter[str] = Counter()
-        for place, system, identifier, turn, text, source, ok, raw in _rows(given, reading):
+        for place, system, identifier, turn, text, source, ok, is_verbatim, raw in _rows(given, reading):
             if not ok:
                 failed[system] += 1
             elif _turn(turn) is None:
@@ -93,7 +93,7 @@ class _Offers:
             elif text is None or isinstance(text, list | dict):
                 reading.invalid("the row has no text", place, "Fill it in.")
             elif fits(text := as_text(text), place, reading) and (rated := checked_ratings(raw, place, reading)):
-                text = spoken(text, COUNSELOR, place, reading)
+                text = text if is_verbatim else spoken(text, COUNSELOR, place, reading)
                 if not text.strip():
                     reading.note("alternatives without text, kept as empty replies", place)
                 ratings = [(rating.value, rating.rater) for rating in rated[1]]
