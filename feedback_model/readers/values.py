@@ -25,6 +25,8 @@ _DATE = re.compile(
 )
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
+_WORD = re.compile(r"(?<!\S)[^\s\d]++(?!\S)")
+_WIDE = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
 _BULKY_TEXT, _BULKY_FIELDS = 1000, 30
 
 _STRATEGY_NAMES = {
@@ -163,8 +165,9 @@ def is_free_text(value: object) -> bool:
     if not isinstance(value, str):
         return False
     text = value.strip()
-    words = len(text.split())
-    is_sentence = (words >= 5 and text.endswith((".", "?", "!"))) or (len(text) > 15 and "。" in text)
+    # Chinese and Japanese have no spaces, and about two characters to a word. Numbers and dates belong to codes.
+    words = len(_WORD.findall(text[:200])) + len(_WIDE.findall(text[:200])) // 2
+    is_sentence = words >= 5 and text.endswith(tuple(".?!。？！"))
     return len(text) > 200 or words >= 8 or is_sentence or ("\n" in text and len(text) > 20)
 
 

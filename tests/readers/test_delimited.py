@@ -71,3 +71,15 @@ def test_skip_invalid_lists_every_row_that_it_skips(load, caplog):
     (conversation,) = load("a.csv", "speaker,text,feedback\n" + rows, skip_invalid=True)
     assert turns(conversation) == PAIR
     assert [line for line in range(2, 8) if f"a.csv, line {line}:" in caplog.text] == [3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("units", [",,,ms", "(id),(text),(text),(ms)", "-,-,-,1-5", "int,string,string,int"])
+def test_a_row_of_units_is_no_exchange(load, caplog, units):
+    (conversation,) = load("a.csv", f"id,prompt,reply,delay\n{units}\n1,Low.,Why?,30\n")
+    assert texts(conversation) == ["Low.", "Why?"]
+    assert "rows of units under the header, left out: 1 (line 2)" in caplog.text
+
+
+@pytest.mark.parametrize("first", ["[crying],[hugs],NA", "Hi,Hello,slow"])
+def test_a_first_exchange_without_a_number_is_no_row_of_units(load, first):
+    assert len(load("a.csv", f"prompt,reply,delay\n{first}\nLow.,Why?,30\n")) == 2

@@ -32,6 +32,35 @@ def test_the_keys_of_concatenated_frames_are_systems(frame):
     assert keys(read(pd.concat({"human": frame, "bot": frame}))) == [("human", "1"), ("bot", "1")]
 
 
+def test_keys_may_be_named_numbered_or_nested():
+    def systems(**options):
+        return [conversation.system for conversation in read(pd.concat([FRAME, FRAME], **options))]
+
+    assert systems(keys=["human", "bot"], names=["source", "row"]) == ["human", "bot"]
+    assert systems(keys=[1, 2]) == ["1", "2"]
+    assert systems(keys=[("bot", "a"), ("bot", "b")]) == ["bot/a", "bot/b"]
+    assert systems(keys=["ann", "bo"], names=["rater", "row"]) == ["table"]
+
+
+def test_keys_that_became_a_column_get_a_warning(caplog):
+    read(pd.concat({"human": FRAME, "bot": FRAME}).reset_index())
+    assert "--column system='level_0'" in caplog.text
+
+
+def test_a_passage_without_spaces_is_free_text_and_a_dated_title_is_not(load):
+    passage, title = "我最近一直睡不好觉而且心情很差不知道该怎么办", "Session 3 with client 12 on 4 May 2024"
+    first, second = load("a.csv", f"id,prompt,reply\n{passage},a,b\n{title},c,d\n")
+    assert (first.id[:5], second.id) == ("text-", title)
+
+
+def test_a_gap_in_a_sheet_names_no_system(tmp_path):
+    talk = write(tmp_path, "talk.csv", "id,prompt,reply\n1,a,b\n2,c,d\n")
+    assert keys(read(talk, metadata=write(tmp_path, "b.csv", "id,system\n1,NA\n2,bot\n"))) == [
+        ("talk", "1"),
+        ("bot", "2"),
+    ]
+
+
 def test_frames_concatenated_without_keys_get_a_warning_if_they_share_ids(caplog):
     read(pd.concat([FRAME, FRAME.assign(conversation_id="2")]))
     assert "concatenated" not in caplog.text

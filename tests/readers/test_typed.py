@@ -70,3 +70,25 @@ def test_a_role_in_another_style_is_not_swallowed_in_silence(load, caplog, line)
     (conversation,) = load("t.txt", f"Client: a\nTherapist: b\n{line}\nTherapist: c\n")
     assert texts(conversation) == ["a", f"b\n{line}", "c"]
     assert "read as part of the message before: 1 (line 3, 'Client')" in caplog.text
+
+
+@pytest.mark.parametrize("third", ["Client's mother", "co-therapist", "sam_99"])
+def test_a_third_speaker_need_not_be_cased_like_a_name(load, third):
+    with pytest.raises(InputError, match=f"line 3: unknown speaker label .{third}"):
+        load("a.txt", f"Client: Low.\nTherapist: Why?\n{third}: He is fine.\nClient: Work.\n")
+
+
+def test_an_unknown_voice_is_asked_about_without_timestamps(load):
+    with pytest.raises(InputError, match="unknown speaker label 'Unknown Speaker'"):
+        load("a.txt", "Therapist\nHow are you?\n\nClient\nLow.\n\nUnknown Speaker\nHm.\n")
+
+
+@pytest.mark.parametrize("line", ["Samaritans: 116 123", "Mind: www.example.org", "Dad left the chat"])
+def test_a_helpline_or_a_story_continues_the_message(load, line):
+    assert texts(load("a.txt", f"Client: Low.\nTherapist: Hm.\n{line}\n")[0])[1] == f"Hm.\n{line}"
+
+
+def test_zooms_saved_chat(load):
+    chat = "10:00:03 From Lin Marsh to Everyone:\n\tLow.\n10:00:07\t From  Ada Okafor : Why?\n"
+    (conversation,) = load("a.txt", chat, seeker=["Lin Marsh"], counselor=["Ada Okafor"])
+    assert turns(conversation) == [("seeker", "Low."), ("counselor", "Why?")]

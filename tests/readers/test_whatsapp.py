@@ -1,5 +1,6 @@
 import pytest
 
+from feedback_model.errors import InputError
 from tests.readers.helpers import PAIR, read, texts, turns, zipped
 
 WHO = {"seeker": ["Noor"], "counselor": ["Wes"]}
@@ -91,3 +92,16 @@ def test_an_export_with_media_and_a_number_as_the_phone_writes_it(tmp_path):
     members = {"_chat.txt": text, "1.jpg": bytes(range(256)) * 9, "Ann.vcf": "TEL:1\nTEL:2\n"}
     (conversation,) = read(zipped(tmp_path / "a.zip", members), seeker=["+1 (555) 010-0199"], counselor=["Wes"])
     assert turns(conversation) == PAIR
+
+
+@pytest.mark.parametrize(
+    "said", ["<I need immediate help>", "<vomits>", "<sick of social media>", "ok <no credit left>"]
+)
+def test_words_in_angle_brackets_are_speech(load, said):
+    assert texts(load("a.txt", f"09/03/2024, 20:03 - Client: {said}\n")[0]) == [said]
+
+
+def test_the_clock_may_come_first_and_a_name_may_have_quotation_marks(load):
+    chat = '20:03, 09/03/2024 - Client: Low.\n20:04, 09/03/2024 - Sam "Boss" Roe: Hi.\n'
+    with pytest.raises(InputError, match='Sam "Boss" Roe'):
+        load("a.txt", chat)

@@ -21,10 +21,13 @@ def kept_branch(messages: list[Any], record: dict[str, Any], place: str, reading
     parents = [as_text(message.get(parent)) for message in messages]
     if len(set(parents)) == len(parents) or len(by_id) < len(messages) or by_id.keys().isdisjoint(parents):
         return messages
+    named = next((as_text(record[name]) for name in _LEAVES if as_text(record.get(name)) in by_id), None)
+    # In a messenger a parent is the message that was quoted, and most have none.
+    if parents.count("") > 1 and not named and parent != "parent_message_uuid":
+        return messages
     answered = set(parents)
     leaves = [key for key in reversed(by_id) if key not in answered]
-    latest = max(leaves, key=lambda key: as_text(by_id[key].get("created_at")), default="")
-    key = next((as_text(record[name]) for name in _LEAVES if as_text(record.get(name)) in by_id), latest)
+    key = named or max(leaves, key=lambda key: as_text(by_id[key].get("created_at")), default="")
     branch = []
     while key in by_id:
         branch.append(by_id.pop(key))

@@ -1,6 +1,6 @@
 """A record with a list of messages: OpenAI's `messages`, ShareGPT's `conversations`, and their relatives."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from feedback_model.conversation import COUNSELOR, SEEKER
@@ -31,6 +31,8 @@ _TEXT_PARTS = ("text", "input_text", "output_text", "refusal", "audio_transcript
 CALLS = ("tool_calls", "function_call")
 _NOT_METADATA = (*CALLS, "tool_call_id", "refusal", "annotation", "annotations", "audio")
 _ITEMS = ("reasoning", "thinking", "tool", "tool_use", "tool_call", "tool_result", "function_call", "system")
+ITEMS_LEFT_OUT = "items that are no messages, such as reasoning or tool calls, left out"
+_MARKS = frozenset({"type", "channel", "isThought", "thought"})
 _ITEM_ENDINGS = ("_call", "_output", "_result", "_request", "_response", "_tools")
 _FIELDS = ("speaker", "text", "feedback", "strategy")
 
@@ -58,7 +60,9 @@ def content_text(content: Any, place: str, reading: Reading) -> Any:
             texts.append(part)
         else:
             reading.note("parts of messages that are not text, such as images, left out", place)
-    return "\n".join(filter(None, texts)) if texts else None
+    # Anthropic ends a block wherever a citation starts or ends, even inside a sentence.
+    is_cut = any(isinstance(part, dict) and part.get("citations") for part in content)
+    return ("" if is_cut else "\n").join(filter(None, texts)) if texts else None
 
 
 def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[Row]:
@@ -69,10 +73,8 @@ def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[
             fix = 'Write it as {"role": "user", "content": "..."}.'
             reading.invalid(f"{shown(message)} is not a message", f"{place}, message {number}", fix)
             continue
-        if ("type" in message or "channel" in message) and _is_an_item(message, reading):
-            reading.note(
-                "items that are no messages, such as reasoning or tool calls, left out", f"{place}, message {number}"
-            )
+        if not _MARKS.isdisjoint(message) and _is_an_item(message, reading):
+            reading.note(ITEMS_LEFT_OUT, f"{place}, message {number}")
             continue
         if annotation := message.get("annotation"):
             message = {**annotation, **message} if isinstance(annotation, dict) else message
@@ -98,21 +100,28 @@ def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[
                 reading.note("messages without content, such as tool calls, left out", where)
                 continue
         metadata = flattened({name: message[name] for name in others}) if others else {}
-        rows.append(Row(number, speaker, text, _ratings(message, fields[2]), strategy, metadata))
+        ratings = _ratings(message, fields[2]) if fields[2] else ()
+        rows.append(Row(number, speaker, text, ratings, strategy, metadata))
     return rows
 
 
 def _is_an_item(message: dict[str, Any], reading: Reading) -> bool:
     """Whether this is one of the other things that APIs list among messages, as OpenAI's Responses do."""
     kind = message.get("type")
-    if message.get("channel") in ("analysis", "commentary") and "role" in message:
-        return True
-    if not isinstance(kind, str) or reading.roles.of(kind) in (SEEKER, COUNSELOR):
-        return False
     speaker, text = _fields(tuple(message), reading)[0][:2]
     if speaker:
-        return kind in _ITEMS
+        return is_unspoken(message, as_text(message[speaker]), reading)
+    if not isinstance(kind, str) or reading.roles.of(kind) in (SEEKER, COUNSELOR):
+        return False
     return kind != "message" and (not text or kind in _ITEMS or kind.endswith(_ITEM_ENDINGS))
+
+
+def is_unspoken(fields: Mapping[str, Any], speaker: str, reading: Reading) -> bool:
+    """Whether a message's fields mark it as a model's reasoning or a tool's doing. A seeker's thinking is a topic."""
+    if reading.roles.of(speaker.strip()) == SEEKER:
+        return fields.get("type") in ("tool_result", "system")
+    is_thought = fields.get("isThought") is True or fields.get("thought") is True
+    return is_thought or fields.get("type") in _ITEMS or fields.get("channel") in ("analysis", "commentary")
 
 
 def _ratings(message: dict[str, Any], keys: list[str]) -> RawRatings:

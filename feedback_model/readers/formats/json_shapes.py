@@ -48,7 +48,7 @@ def json_grid(source: Source, reading: Reading) -> Grid:
 
 def unwrapped(source: Source, reading: Reading) -> Iterator[tuple[int, Any]]:
     """A JSON file's records, out of whatever one object wraps them in. A bare list of messages gets an object."""
-    records = json_records(source, reading)
+    records: Iterator[tuple[int, Any]] = ((line, _with_answer(each)) for line, each in json_records(source, reading))
     first = list(islice(records, 2))
     if len(first) == 1 and isinstance(first[0][1], dict) and opening(source).startswith("{"):
         records = ((first[0][0], record) for record in _contents(first[0][1], reading))
@@ -65,6 +65,17 @@ def unwrapped(source: Source, reading: Reading) -> Iterator[tuple[int, Any]]:
         elif isinstance(record, str) and len(roles_among(survey(numbered(record), reading)[1], reading)) == 2:
             record = {"transcript": record}
         yield line, {"messages": record} if isinstance(record, list) else record
+
+
+def _with_answer(record: Any) -> Any:
+    """The log of a call to OpenAI's Responses has the messages under `input`, and the answer's items under `output`."""
+    if not isinstance(record, dict) or not isinstance(answer := record.get("output"), list) or "input" not in record:
+        return record
+    if kind_of(record) or not answer or not all(isinstance(item, dict) for item in answer):
+        return record
+    asked = record["input"] if isinstance(record["input"], list) else [{"role": "user", "content": record["input"]}]
+    others = {name: value for name, value in record.items() if name not in ("input", "output")}
+    return {**others, "messages": asked + answer}
 
 
 def _contents(whole: dict[str, Any], reading: Reading) -> list[Any]:

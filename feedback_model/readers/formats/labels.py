@@ -25,6 +25,8 @@ _NO_COLON = r"(?:\s*+$|\t|(?<=[\]>])\s|\s[-–—]\s)"
 # A transcript keeps to one of these styles, so that "- Therapist: ask your GP for one" in a list of tips is no turn.
 PLAIN, LISTED, BARE = STYLES = range(3)
 
+_USUAL_OPENING = re.compile(r"[^\W\d][^:]{0,40}+: (?=\w)")
+_ZOOM_CHAT = re.compile(r"From\s++(.+?)(?:\s+[Tt]o\s.+)?")
 _ONLY_A_TIME = re.compile(rf"\s*+({_STAMP})\s*+")
 # Labels are looked for this far into a line, which keeps the time linear.
 REACH = 160
@@ -82,7 +84,11 @@ def styles_for(line: str) -> Sequence[int]:
 
 
 def label_of(line: str, roles: Roles, style: int = PLAIN) -> Label | None:
-    label = _label(line[:REACH], roles.labels, style)
+    # Most lines open with the same few words, which are worked out once.
+    opening = _USUAL_OPENING.match(line) if style == PLAIN else None
+    label = _label(opening[0], roles.labels, style) if opening else None
+    if not (label and roles.of(label.name)):
+        label = _label(line[:REACH], roles.labels, style)
     return None if label and roles.is_ruled_out(label.name) else label
 
 
@@ -94,6 +100,8 @@ def _label(start: str, named: tuple[str, ...], style: int) -> Label | None:
         return None
     group = "named" if found["named"] else "label"
     name = found[group].strip()
+    if group == "label" and found["before"] and (sender := _ZOOM_CHAT.fullmatch(name)):
+        name = sender[1]
     if group == "label" and len(name.split()) > 6:
         return None
     time = found["before"] or found["after"] or (None if style == BARE else found["inside"])

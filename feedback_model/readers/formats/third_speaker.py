@@ -10,6 +10,9 @@ from feedback_model.readers.speakers import NOT_A_TURN
 from feedback_model.readers.values import plain
 
 _MOST_HEADINGS = 3
+_PEOPLE = ("mother", "father", "mum", "mom", "dad", "parent", "partner", "wife", "husband", "son", "daughter")
+_UNNAMED = re.compile(r"(?:unknown|unidentified) speaker(?: \d+)?|speaker[ _]\d+", re.IGNORECASE)
+_CONTACT = re.compile(r"\s*+(?:(?:call|text) )?(?:[+(]?\d[\d ()-]{2,20}|(?:https?://|www\.)\S++)\.?", re.I)
 _PARTICLES = ("al", "bin", "da", "de", "del", "den", "der", "di", "la", "le", "van", "von")
 
 
@@ -34,6 +37,18 @@ def _is_cased_like_a_name(label: str) -> bool:
     return len({word.islower() for word in words if word[0].isalpha() and word not in _PARTICLES}) < 2
 
 
+def is_unnamed(label: str) -> bool:
+    """Whether this is what a transcription service calls a voice that it does not know."""
+    return bool(_UNNAMED.fullmatch(label))
+
+
+def _is_a_person(label: str, reading: Reading) -> bool:
+    """Whether a label is somebody's however it is cased, as "Client's mother", "co-therapist" and "sam_99" are."""
+    last = label.replace("-", " ").split()[-1]
+    is_account = label == last and any(map(str.isdecimal, label))
+    return is_account or last.lower() in _PEOPLE or speaks(last, reading)
+
+
 def speaks(label: str, reading: Reading) -> bool:
     """A line that starts with "Tool:" or "Observation:" is more likely a heading than a turn."""
     role = reading.roles.of(label)
@@ -47,7 +62,8 @@ def third_speakers(lines: Iterable[str], style: int, strangers: set[str], readin
     full of headings, only a time tells.
     """
     names = set(filter(looks_like_a_name, strangers))
-    untimed = set(filter(_is_cased_like_a_name, names))
+    people = {name for name in names if _is_a_person(name, reading)}
+    untimed = people.union(filter(_is_cased_like_a_name, names))
     if len(strangers - untimed) > _MOST_HEADINGS:
         untimed = set()
     looks: set[_Look] = set()
@@ -61,9 +77,9 @@ def third_speakers(lines: Iterable[str], style: int, strangers: set[str], readin
             looks.add(_look(label, line))
             candidates.update(filter(None, [waiting]))
         waiting = None
-        if label and label.time and label.name in names:
+        if label and label.name in names and (label.time or is_unnamed(label.name)):
             candidates.add((label.name, _look(label, line)))
-        elif label and label.name in untimed and not previous.endswith(":"):
+        elif label and label.name in untimed and not previous.endswith(":") and not _gives_a_number(label, line):
             if follows_a_turn:
                 candidates.add((label.name, _look(label, line)))
             elif not has_colon(previous):
@@ -71,4 +87,13 @@ def third_speakers(lines: Iterable[str], style: int, strangers: set[str], readin
         # Where labels have a line of their own, the turn's first line comes next.
         previous, follows_a_turn = line, is_turn or (follows_a_turn and previous.endswith(":") and " " not in previous)
     candidates.update(filter(None, [waiting]))
-    return {name for name, look in candidates if look in looks}
+    return {
+        name
+        for name, look in candidates
+        if look in looks or (name in people and look._replace(is_lower_case=False) in looks)
+    }
+
+
+def _gives_a_number(label: Label, line: str) -> bool:
+    """As in "Samaritans: 116 123"."""
+    return bool(_CONTACT.fullmatch(line, label.end))

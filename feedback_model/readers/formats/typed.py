@@ -17,7 +17,7 @@ from feedback_model.readers.formats.labels import (
     only_a_time,
     styles_for,
 )
-from feedback_model.readers.formats.third_speaker import speaks, third_speakers
+from feedback_model.readers.formats.third_speaker import is_unnamed, speaks, third_speakers
 from feedback_model.readers.io import limits
 from feedback_model.readers.reading import Reading, Row
 from feedback_model.readers.unknown_speakers import ALTERNATE
@@ -39,7 +39,7 @@ def survey(lines: Lines, reading: Reading) -> tuple[int, Counter[str]]:
         for style in styles_for(line):
             if label := label_of(line, reading.roles, style):
                 # Without a colon, any short line would pass for a label.
-                plausible = style != BARE or (label.time and looks_like_a_name(label.name))
+                plausible = style != BARE or (label.time and looks_like_a_name(label.name)) or is_unnamed(label.name)
                 if reading.roles.of(label.name) or (len(counts[style]) < 1000 and plausible):
                     counts[style][label.name] += 1
                 break
@@ -80,13 +80,12 @@ class Turn:
         return Row(self.number, self.label, text if len(text) > limits.MESSAGE else text.strip(), metadata=metadata)
 
 
-def typed_rows(lines: Callable[[], Lines], unit: str, reading: Reading) -> list[Row]:
-    """The messages in lines that can be gone through several times.
+def typed_rows(lines: Callable[[], Lines], style: int, labels: Counter[str], unit: str, reading: Reading) -> list[Row]:
+    """The messages in lines that can be gone through several times, and whose `survey` gave `style` and `labels`.
 
     Until both roles are known, everything that looks like a label is taken for one, so that validation can list them.
     After that, only a third speaker's is.
     """
-    style, labels = survey(lines(), reading)
     strangers = {label for label in labels if not reading.roles.of(label)}
     known = roles_among(labels, reading)
     if reading.options.alternate and not known and sum(map(looks_like_a_name, labels)) < 2:

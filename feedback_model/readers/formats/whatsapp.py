@@ -16,13 +16,13 @@ _DATE = r"\d{1,4}\u200f?[./-] ?\d{1,2}\u200f?[./-] ?\d{1,4}"
 # Words around the clock are whatever the locale has: "klo 20.03", "下午8:03", "8:03 p. m.", "8:03 da noite".
 _WORDS = r"[^\d\[\]:\-–]{0,20}?"
 _CLOCK = r"\d{1,2}(?:[:.]|\s?h\s?)\d\d(?:[:.]\d\d)?"
-_MOMENT = rf"{_DATE}[^\d\[\]:\-–]{{1,20}}{_CLOCK}{_WORDS}"
+_MOMENT = rf"{_DATE}[^\d\[\]:\-–]{{1,20}}{_CLOCK}{_WORDS}|{_CLOCK}{_WORDS}{_DATE}"
 _START = re.compile(
     r"[\ufeff\u200e\u200f]*+"
-    rf"(?:\[[\u200e\u200f]?(?P<ios>{_MOMENT}|{_CLOCK}{_WORDS}{_DATE})\]|(?P<android>{_MOMENT})\s[-–])\s"
+    rf"(?:\[[\u200e\u200f]?(?P<ios>{_MOMENT})\]|(?P<android>{_MOMENT})\s[-–])\s"
 )
-# A notice has a colon only where it quotes something, such as a group's name.
-_SENDER = re.compile(r"([^:\"“„«\n]{1,80}?)(?:\s?:(?:\s|$)|：)")
+# A notice has a colon only inside quotation marks, as in a group's name.
+_SENDER = re.compile(r"((?:[^:\"“„«\n]|[\"“„«][^:\"“”»]*+[\"“”»]){1,80}?)(?:\s?:(?:\s|$)|：)")
 _DIRECTION = re.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 

@@ -1,5 +1,6 @@
 """Rows under a header, whichever kind of file they came from."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -9,10 +10,13 @@ from feedback_model.readers.errors import NotATranscript
 from feedback_model.readers.io import limits
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.tables.columns import USUAL, known_names
-from feedback_model.readers.values import as_text, is_blank, plain, shown
+from feedback_model.readers.values import as_text, is_blank, is_missing, plain, shown
 
 Rows = Iterator[tuple[int, list[Any]]]
 HEADER_WITHIN = 50
+_NUMBER = re.compile(r"[+-]?\d[\d.,:]*+")
+_UNIT = re.compile(r"\D.{0,19}|\d+ ?(?:-|–|to) ?\d+")
+_NOT_SAID = re.compile(r"[-–—]?|\(.{1,20}\)|\[.{1,20}\]|(?:free )?text|string|str|chr|id", re.IGNORECASE)
 
 
 @dataclass
@@ -73,6 +77,8 @@ def under_header(kind: str, unit: str, rows: Rows, reading: Reading) -> Grid:
     further = _further_headers(header, grid.sample(2))
     for number, _ in islice(grid.rows, further):
         reading.note("further rows of the header, left out", f"{unit} {number}")
+    if _starts_with_units(grid.sample(20)):
+        reading.note("rows of units under the header, left out", f"{unit} {next(grid.rows)[0]}")
     return Grid(kind, unit, header, _fitted(grid.rows, cells, unit, reading))
 
 
@@ -83,6 +89,18 @@ def _further_headers(header: list[str], below: list[list[Any]]) -> int:
             return count
     pairs = [(name, as_text(cell)[:100]) for name, cell in zip(header, below[0] if below else (), strict=False)]
     return int(sum(name != cell and plain(name) == plain(cell) != "" for name, cell in pairs) >= 2)
+
+
+def _starts_with_units(rows: list[list[Any]]) -> bool:
+    """Whether the first row has a unit above a column of numbers, and nothing that could have been said."""
+    found = False
+    for first, *below in zip(*([as_text(cell).strip() for cell in row] for row in rows), strict=False):
+        numbers = [_NUMBER.fullmatch(cell) for cell in below if not is_missing(cell)]
+        if numbers and all(numbers) and _UNIT.fullmatch(first) and (first == "-" or not is_missing(first)):
+            found = True
+        elif not _NOT_SAID.fullmatch(first):
+            return False
+    return found
 
 
 def distinct(header: Sequence[str], reading: Reading) -> list[str]:

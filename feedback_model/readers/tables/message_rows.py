@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from feedback_model.readers.formats.chat import CALLS, content_text
+from feedback_model.readers.formats.chat import CALLS, ITEMS_LEFT_OUT, content_text, is_unspoken
 from feedback_model.readers.io.grid import Grid
 from feedback_model.readers.reading import Draft, Reading, Row
 from feedback_model.readers.tables.columns import candidates, find
@@ -15,7 +15,9 @@ from feedback_model.readers.values import as_text, plain
 def read_message_rows(grid: Grid, reading: Reading) -> Iterator[Draft]:
     speaker, text = speaker_column(grid, reading)[0], find("text", grid.header, reading)
     ratings = RatingColumns(grid.header, reading)
-    layout = Layout(grid, reading, {"speaker": speaker, "text": text, **ratings.own}, plain_id=_id_repeats(grid))
+    has_items = speaker == "role" and text == "content" and "type" in grid.header
+    own = {"speaker": speaker, "text": text, **ratings.own}
+    layout = Layout(grid, reading, own, plain_id=_id_repeats(grid, with_gaps=not has_items))
     layout.announce(reading)
     if reading.options.separate_rows:
         reading.note("tables with a row per message, to which --separate-rows does not apply")
@@ -34,8 +36,11 @@ def read_message_rows(grid: Grid, reading: Reading) -> Iterator[Draft]:
             if len(copies) > 1:
                 reading.note("messages with a row per annotator, read once", f"{grid.unit} {number}")
             label, said = cells_of(cells)
-            strategy = pooled_strategies(copies, layout)
-            rows.append(Row(number, label, said, ratings.of(copies), strategy, layout.metadata(cells)))
+            metadata = layout.metadata(cells)
+            if has_items and is_unspoken(metadata, as_text(label), reading):
+                reading.note(ITEMS_LEFT_OUT, f"{grid.unit} {number}")
+            else:
+                rows.append(Row(number, label, said, ratings.of(copies), pooled_strategies(copies, layout), metadata))
         yield Draft(_spoken(rows, grid.unit, reading) if from_an_api else rows, grid.unit, identifier, system)
 
 
@@ -64,10 +69,13 @@ def speaker_column(grid: Grid, reading: Reading) -> tuple[str | None, bool]:
     return known or next(iter(found), None), known is not None
 
 
-def _id_repeats(grid: Grid) -> bool:
-    """A column called just `id` numbers the conversations if its values repeat, and otherwise the messages."""
+def _id_repeats(grid: Grid, *, with_gaps: bool) -> bool:
+    """A column called just `id` numbers the conversations if its values repeat, and otherwise the messages.
+
+    A gap repeats the id above it, as merged cells do; but an API leaves it out of the items that a user wrote.
+    """
     position = next((index for index, name in enumerate(grid.header) if plain(name) == "id"), None)
     if position is None:
         return False
-    values = [as_text(cells[position]) for cells in grid.sample(5000)]
+    values = [as_text(cells[position]) for cells in grid.sample(5000) if with_gaps or cells[position]]
     return len(set(values)) < len(values)

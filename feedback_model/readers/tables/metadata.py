@@ -11,7 +11,7 @@ from feedback_model.readers.reading import Reading, counted
 from feedback_model.readers.sheets import open_grid
 from feedback_model.readers.tables.columns import find, find_id
 from feedback_model.readers.tables.table import Layout, read_id
-from feedback_model.readers.values import as_text, listing, names, plain, shown
+from feedback_model.readers.values import as_text, is_missing, listing, names, plain, shown
 
 _OTHER_IDS = names("participant id, file, file name")
 
@@ -51,9 +51,10 @@ class MetadataSheet:
         for number, cells in grid.rows:
             place, (system, value) = f"{grid.unit} {number}", key_of(cells)
             identifier, row = read_id(value, place, reading), layout.metadata(cells)
+            system = "" if is_missing(system) else as_text(system).strip()
             if identifier == "":
                 reading.invalid("the row has no id", place, "Fill it in.")
-            elif identifier and self._rows.setdefault((as_text(system).strip(), identifier), row) != row:
+            elif identifier and self._rows.setdefault((system, identifier), row) != row:
                 problem = f"conversation {shown(identifier)} has a second row, with other values"
                 reading.invalid(problem, place, "Keep one row per conversation.")
         self._systems: dict[str, list[str]] = {}

@@ -17,7 +17,7 @@ from feedback_model.tables import EACH_RATING
 
 Numbered: TypeAlias = tuple[int, list[Any]]
 
-_RATERS = names("annotator id, annotator, rater id, rater, coder id, coder")
+RATERS = names("annotator id, annotator, rater id, rater, coder id, coder")
 
 
 class RatingColumns:
@@ -128,7 +128,7 @@ def _raters(header: list[str], reading: Reading, ratings: int) -> list[str]:
     """One column for all ratings, one for each, or none. The user's may also come from a sheet of metadata."""
     given = reading.options.rater
     if not given:
-        return [name for name in header if plain(name) in _RATERS][:1] if ratings < 2 else []
+        return [name for name in header if plain(name) in RATERS][:1] if ratings < 2 else []
     if not any(named(name, header) for name in (given, *split_columns(given))):
         return []
     reading.mapped.add("rater")

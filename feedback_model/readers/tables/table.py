@@ -19,7 +19,8 @@ Parts: TypeAlias = dict[str, list[Any]]
 
 _ROUNDED = re.compile(r"[0-9][.,][0-9]+[eE]\+[0-9]{2}")
 _SHARED = ("conversation_id", "system", "strategy")
-_MODELS = names("model, model name, model id, llm, bot, chatbot, condition, arm, variant")
+# `reset_index` calls the keys of concatenated frames level_0.
+_MODELS = names("model, model name, model id, llm, bot, chatbot, condition, arm, variant, level 0")
 
 
 class Layout:

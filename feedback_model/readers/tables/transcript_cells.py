@@ -75,7 +75,8 @@ def _read_cell(cell: Any, fields: dict[str, Any], place: str, reading: Reading) 
     if structure is not None:
         return read_record({**fields, **structure}, place, reading)
     unit = f"{place}, transcript line"
-    rows = typed_rows(lambda: numbered(as_text(cell)), unit, reading)
+    lines = list(numbered(as_text(cell)))
+    rows = typed_rows(lambda: lines, *survey(lines, reading), unit, reading)
     if not rows and not is_blank(cell):
         reading.invalid(f"{shown(cell)} has no speaker labels", place, "Start each turn with a label, as in 'Client:'.")
         return None
