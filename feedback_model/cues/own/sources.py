@@ -77,6 +77,10 @@ def absent_cue(name: str, where: str) -> InputError:
     """The error for a model that reads a cue of the user's which this run lacks."""
     if name.startswith(PREFIX):
         problem = f"this model reads the column {name.removeprefix(PREFIX)!r} of a table of measures"
-        return InputError(problem, file=where, fix="Pass --measures FILE, with that column for these replies.")
+        fix = (
+            "Pass --measures FILE, with that column for these replies. A command without this option, such as `audit`, "
+            "writes replies that your table lacks, and cannot use this model."
+        )
+        return InputError(problem, file=where, fix=fix)
     fix = f"From Python, call feedback_model.register_cue({name!r}, function) before you load it."
     return InputError(f"this model reads the cue {name!r}, which was registered from Python", file=where, fix=fix)

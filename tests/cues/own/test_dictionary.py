@@ -175,6 +175,12 @@ def test_any_text_loads_or_is_refused_with_our_error(tmp_path_factory, pieces):
         ("word,count\nthe,310\nsad,12\n", "counts words"),
         ("anxiety,sadness\n" + "".join(f"worr{c},cr{c}\n" for c in "abcdefghij"), "category of its own"),
         ("sad,cry\nsad,blue\nsad,low\nfear,dread\nfear,panic\n", "category of its own"),
+        ("sadness,joy\ncry,happy\ntear,smile\ngrief,glad\n", "category of its own"),
+        ("word,negative\nsad,TRUE\nhappy,FALSE\ncry,TRUE\n", "holds marks"),
+        ("sad,X\ncry,X\n", "holds marks"),
+        ("speaker,text\nclient,hi\ntherapist,hello\n", "first column is 'speaker'"),
+        ("name,gender\nAnn,f\nBo,m\nCy,f\n", "first column is 'name'"),
+        ("Word,Seq_num,Word Count,Negative\nSAD,1,300,2009\n", "'Seq_num' is no category"),
         ('{"sad": ["cry", "blue"]}', "JSON or markup"),
         (":(,sad\n:),glad\n", "none of its terms is a word"),
     ],
@@ -191,5 +197,5 @@ def test_following_the_advice_about_numbers_gives_either_reading(load):
 
 
 def test_a_short_list_with_a_category_per_term_is_read_with_a_warning(load, caplog):
-    assert len(load("cry,sad\nyell,anger\nfret,fear\ngrin,joy\n", "a.csv").categories) == 4
+    assert len(load("cry*,sad\nyell,anger\nfret,fear\ngrin,joy\n", "a.csv").categories) == 4
     assert "a category of its own" in caplog.text
