@@ -177,13 +177,13 @@ def _has_a_role(text: str, reading: Reading) -> bool:
 
 def _read_typed(written: Callable[[], Lines], kind: str, unit: str, reading: Reading) -> Iterator[Draft]:
     start = "\n".join(line[:200].rstrip() for _, line in islice(written(), 2000))
-    lines = (lambda: with_cues_joined(written(), reading)) if has_cues(start) else written
+    lines = (lambda: with_cues_joined(written(), reading)) if has_cues(start, reading) else written
     style, labels = survey(lines(), reading)
     if not roles_among(labels, reading) and max(labels.values(), default=0) < 2 and not reading.options.alternate:
         if labels:
             problem, fix, choice = reading.roles.explain(labels)
             raise NotATranscript(problem, file=reading.file, fix=fix, choice=choice)
-        fix = f"Write each turn as in 'Client: I feel stuck.' {ALTERNATE}"
+        fix = f"Start each turn as in 'Client:', or name your labels with --seeker and --counselor. {ALTERNATE}"
         raise NotATranscript("no line starts with a speaker's label", file=reading.file, fix=fix)
     reading.formats[service_of(start) or kind] = None
     yield Draft(typed_rows(lines, style, labels, unit, reading), unit, is_typed=True)

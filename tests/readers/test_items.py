@@ -26,6 +26,8 @@ STUDIO = [
         {"object": "list", "data": INPUT + OUTPUT},
         {"input": INPUT, "output": OUTPUT},
         {"input": ASKED, "output": OUTPUT},
+        STUDIO,
+        [{"role": "user", "parts": [{"text": ASKED}]}, {"role": "model", "parts": [{"text": ANSWERED}]}],
         {"chunkedPrompt": {"chunks": STUDIO}},
         f"role,type,content\nuser,message,{ASKED}\nassistant,reasoning,Hm.\nassistant,message,{ANSWERED}\n",
     ],
@@ -33,6 +35,12 @@ STUDIO = [
 def test_only_the_messages_are_read_and_they_stay_together(load, content):
     (conversation,) = load("log", content)
     assert turns(conversation) == PAIR
+
+
+def test_the_ids_of_answers_do_not_split_a_list(load):
+    messages = chat("a", "b", "c", "d")
+    messages[1]["id"], messages[3]["id"] = "m1", "m2"
+    assert [texts(conversation) for conversation in load("a.json", messages)] == [["a", "b", "c", "d"]]
 
 
 def test_a_seekers_message_may_be_coded_as_thinking(load):

@@ -72,3 +72,13 @@ def test_cells_that_cannot_be_read_are_refused(cells, message):
 def test_a_wrong_format_option_is_refused(load, name, message):
     with pytest.raises(InputError, match=message):
         load("t.csv", "speaker,text\nseeker,Hi\n", format=name)
+
+
+@pytest.mark.parametrize("cell", ["Client: Low.<br>Therapist: Why?", "<p>Client: Low.</p><p>Therapist: Why?</p>"])
+def test_the_turns_in_a_cell_may_be_html(load, cell):
+    assert turns(load("a.csv", f"id,transcript\n1,{cell}\n")[0]) == [("seeker", "Low."), ("counselor", "Why?")]
+
+
+def test_a_header_without_rows_is_called_that(load):
+    with pytest.raises(InputError, match="no rows under the header"):
+        load("a.csv", "id,prompt,reply\n")

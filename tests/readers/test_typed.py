@@ -92,3 +92,13 @@ def test_zooms_saved_chat(load):
     chat = "10:00:03 From Lin Marsh to Everyone:\n\tLow.\n10:00:07\t From  Ada Okafor : Why?\n"
     (conversation,) = load("a.txt", chat, seeker=["Lin Marsh"], counselor=["Ada Okafor"])
     assert turns(conversation) == [("seeker", "Low."), ("counselor", "Why?")]
+
+
+@pytest.mark.parametrize("form", ["{}   0:03\n{}\n", "0:0:3.0 --> 0:0:4.0\n{}\n{}\n", "{}\n00:03\n{}\n"])
+@pytest.mark.parametrize("third", ["An Do", "Sam R.", "@1"])
+def test_any_name_with_a_time_of_its_own_is_a_speaker(load, form, third):
+    turns_taken = [("Client", "Low."), ("Therapist", "Why?"), (third, "Hello.")]
+    text = "".join(form.format(*turn) for turn in turns_taken)
+    with pytest.raises(InputError, match=f"unknown speaker label '{third}'"):
+        load("a.txt", text)
+    assert texts(load("a.txt", text, ignore=[third])[0]) == ["Low.", "Why?"]

@@ -32,7 +32,7 @@ CALLS = ("tool_calls", "function_call")
 _NOT_METADATA = (*CALLS, "tool_call_id", "refusal", "annotation", "annotations", "audio")
 _ITEMS = ("reasoning", "thinking", "tool", "tool_use", "tool_call", "tool_result", "function_call", "system")
 ITEMS_LEFT_OUT = "items that are no messages, such as reasoning or tool calls, left out"
-_MARKS = frozenset({"type", "channel", "isThought", "thought"})
+MARKS = frozenset({"type", "channel", "isThought", "thought"})
 _ITEM_ENDINGS = ("_call", "_output", "_result", "_request", "_response", "_tools")
 _FIELDS = ("speaker", "text", "feedback", "strategy")
 
@@ -73,7 +73,7 @@ def message_rows(messages: Sequence[Any], place: str, reading: Reading) -> list[
             fix = 'Write it as {"role": "user", "content": "..."}.'
             reading.invalid(f"{shown(message)} is not a message", f"{place}, message {number}", fix)
             continue
-        if not _MARKS.isdisjoint(message) and _is_an_item(message, reading):
+        if not MARKS.isdisjoint(message) and _is_an_item(message, reading):
             reading.note(ITEMS_LEFT_OUT, f"{place}, message {number}")
             continue
         if annotation := message.get("annotation"):
@@ -137,8 +137,6 @@ def _fields(keys: tuple[str, ...], reading: Reading) -> tuple[list[Any], list[st
         fields[2] = chosen("feedback", keys, reading) or list(filter(None, fields[2:3]))
         if "role" in keys and not chosen("speaker", keys, reading):
             fields[0] = "role"
-        if fields[1] is None and "parts" in keys:
-            fields[1] = "parts"
         taken = (*fields, *fields[2], *_NOT_METADATA)
         reading.shapes[keys] = fields, [key for key in keys if key not in taken]
     return reading.shapes[keys]

@@ -16,7 +16,7 @@ _STAMP = rf"[\[(#]?{_TIME}[\])#]?"
 _START = r"[\s\u200b\u200e\ufeff]*+"
 _BEFORE = rf"(?:(?P<before>{_STAMP})\s*+[-–|:]?\s*+)?"
 _PHONE = r"\+\d[\d\s()\u2011-]{5,20}\d"
-_ANYONE = rf"[*_#>\s]*+[\[<]?(?P<label>[~@]?\s?[^\W\d_][^:：!?\"“”*\t\[\]<>]{{0,59}}?|{_PHONE})"
+_ANYONE = rf"[*_#>\s]*+[\[<]?(?P<label>[~@]?\s?[^\W\d_][^:：!?\"“”*\t\[\]<>]{{0,59}}?|{_PHONE}|@\d{{1,3}})"
 _AFTER = rf"[\]>]?[*_]*+(?:\s*+[-–,]?\s*+(?P<after>{_STAMP}))?[*_]*+"
 # Neither "at 10:30" nor "https://" ends a label.
 _COLON = rf"\s*+(?:：|(?<!\d):(?!//)|:(?!\d\d))(?:[*_]{{1,2}}(?=\s|$))?(?:\s*+(?P<inside>\[{_TIME}\]|\({_TIME}\)))?"
@@ -26,6 +26,7 @@ _NO_COLON = r"(?:\s*+$|\t|(?<=[\]>])\s|\s[-–—]\s)"
 PLAIN, LISTED, BARE = STYLES = range(3)
 
 _USUAL_OPENING = re.compile(r"[^\W\d][^:]{0,40}+: (?=\w)")
+_UNNAMED = re.compile(r"(?:unknown|unidentified) speaker(?: \d+)?|speaker[ _]\d+|@\d+", re.IGNORECASE)
 _ZOOM_CHAT = re.compile(r"From\s++(.+?)(?:\s+[Tt]o\s.+)?")
 _ONLY_A_TIME = re.compile(rf"\s*+({_STAMP})\s*+")
 # Labels are looked for this far into a line, which keeps the time linear.
@@ -123,6 +124,16 @@ def looks_like_a_name(label: str) -> bool:
     telling = telling[:1] if label.istitle() else telling
     is_dated = any(len(word) == 4 and word.isdecimal() for word in words)
     return 0 < len(words) <= 5 and not is_dated and _NO_NAMES.isdisjoint(telling)
+
+
+def may_be_a_name(label: str) -> bool:
+    """A looser test, for places where a speaker is expected: "An Do" and "The Interpreter" pass."""
+    return looks_like_a_name(label) or (label.istitle() and " " in label and not any(map(str.isdecimal, label)))
+
+
+def is_surely_a_speaker(label: Label) -> bool:
+    """A name with a time of its own, or what a transcription service calls a voice that it does not know."""
+    return bool(_UNNAMED.fullmatch(label.name) or (label.time and may_be_a_name(label.name)))
 
 
 def only_a_time(line: str) -> str | None:

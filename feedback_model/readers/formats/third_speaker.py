@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from feedback_model.readers.formats.labels import Label, has_colon, label_of, looks_like_a_name
+from feedback_model.readers.formats.labels import Label, has_colon, is_surely_a_speaker, label_of, looks_like_a_name
 from feedback_model.readers.reading import Reading
 from feedback_model.readers.speakers import NOT_A_TURN
 from feedback_model.readers.values import plain
 
 _MOST_HEADINGS = 3
 _PEOPLE = ("mother", "father", "mum", "mom", "dad", "parent", "partner", "wife", "husband", "son", "daughter")
-_UNNAMED = re.compile(r"(?:unknown|unidentified) speaker(?: \d+)?|speaker[ _]\d+", re.IGNORECASE)
 _CONTACT = re.compile(r"\s*+(?:(?:call|text) )?(?:[+(]?\d[\d ()-]{2,20}|(?:https?://|www\.)\S++)\.?", re.I)
 _PARTICLES = ("al", "bin", "da", "de", "del", "den", "der", "di", "la", "le", "van", "von")
 
@@ -35,11 +34,6 @@ def _is_cased_like_a_name(label: str) -> bool:
     """As "Sam McKay" or "sam" are, and "Bottom line" is not."""
     words = label.partition("(")[0].split()
     return len({word.islower() for word in words if word[0].isalpha() and word not in _PARTICLES}) < 2
-
-
-def is_unnamed(label: str) -> bool:
-    """Whether this is what a transcription service calls a voice that it does not know."""
-    return bool(_UNNAMED.fullmatch(label))
 
 
 def _is_a_person(label: str, reading: Reading) -> bool:
@@ -70,14 +64,14 @@ def third_speakers(lines: Iterable[str], style: int, strangers: set[str], readin
     candidates: set[tuple[str, _Look]] = set()
     # The line before, and the stranger on it, who counts if a turn or the end comes next.
     previous, waiting, follows_a_turn = "", None, False
-    for line in filter(None, map(str.strip, lines if names else ())):
+    for line in filter(None, map(str.strip, lines)):
         label = label_of(line, reading.roles, style)
         is_turn = bool(label and speaks(label.name, reading))
         if label and is_turn:
             looks.add(_look(label, line))
             candidates.update(filter(None, [waiting]))
         waiting = None
-        if label and label.name in names and (label.time or is_unnamed(label.name)):
+        if label and label.name in strangers and is_surely_a_speaker(label):
             candidates.add((label.name, _look(label, line)))
         elif label and label.name in untimed and not previous.endswith(":") and not _gives_a_number(label, line):
             if follows_a_turn:

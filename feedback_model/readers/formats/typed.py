@@ -12,12 +12,13 @@ from feedback_model.readers.formats.labels import (
     REACH,
     STYLES,
     has_colon,
+    is_surely_a_speaker,
     label_of,
     looks_like_a_name,
     only_a_time,
     styles_for,
 )
-from feedback_model.readers.formats.third_speaker import is_unnamed, speaks, third_speakers
+from feedback_model.readers.formats.third_speaker import speaks, third_speakers
 from feedback_model.readers.io import limits
 from feedback_model.readers.reading import Reading, Row
 from feedback_model.readers.unknown_speakers import ALTERNATE
@@ -39,7 +40,7 @@ def survey(lines: Lines, reading: Reading) -> tuple[int, Counter[str]]:
         for style in styles_for(line):
             if label := label_of(line, reading.roles, style):
                 # Without a colon, any short line would pass for a label.
-                plausible = style != BARE or (label.time and looks_like_a_name(label.name)) or is_unnamed(label.name)
+                plausible = style != BARE or is_surely_a_speaker(label)
                 if reading.roles.of(label.name) or (len(counts[style]) < 1000 and plausible):
                     counts[style][label.name] += 1
                 break

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from feedback_model.readers.cleaning.app_text import is_app_line
-from feedback_model.readers.formats.labels import label_of, looks_like_a_name
+from feedback_model.readers.formats.labels import label_of, looks_like_a_name, may_be_a_name
 from feedback_model.readers.formats.typed import roles_among
 from feedback_model.readers.io import limits
 from feedback_model.readers.io.source import Source
@@ -98,7 +98,7 @@ def _names(text: str, reading: Reading, *, settled: bool) -> list[tuple[str, str
     parts: list[tuple[str, list[str]]] = []
     for line in map(_cleaned, text.split("\n")):
         found = _name(line, reading)
-        is_name = found and (looks_like_a_name(found[0]) or (not parts and " " in found[0] and found[0].istitle()))
+        is_name = found and (looks_like_a_name(found[0]) if parts else may_be_a_name(found[0]))
         if found and (reading.roles.of(found[0]) or is_name or not (parts or settled)):
             parts.append((found[0], [found[1]]))
         elif parts:

@@ -27,7 +27,7 @@ USUAL = {
     ),
     "text": names(
         "text, utterance text, message text, utterance, message, content, message content, message body, body, msg,"
-        "value, sentence, said, speech, transcript, dialogue, dialog"
+        "value, sentence, said, speech, transcript, dialogue, dialog, parts"
     ),
     "feedback": names("feedback, rating, seeker rating, user rating, client rating, feedback rating, feedback score"),
     "strategy": names("strategy, strategies, support strategy, strategy label"),

@@ -8,7 +8,7 @@ from feedback_model.readers.errors import Choice, NotATranscript, ReadError
 from feedback_model.readers.formats.records import KINDS
 from feedback_model.readers.io.grid import Grid
 from feedback_model.readers.reading import Draft, Reading
-from feedback_model.readers.tables.columns import check_mapped, chosen, find
+from feedback_model.readers.tables.columns import check_mapped, chosen, find, known_names
 from feedback_model.readers.tables.exchange_rows import exchange_columns, prose_columns, read_exchanges
 from feedback_model.readers.tables.message_rows import read_message_rows, speaker_column
 from feedback_model.readers.tables.transcript_cells import read_cells, transcript_column
@@ -83,6 +83,8 @@ def _likely_speaker(grid: Grid) -> str:
 
 
 def _no_layout(grid: Grid, reading: Reading) -> InputError:
+    if not grid.sample(1) and known_names(grid.header, reading) >= 2:
+        return NotATranscript("there are no rows under the header", file=reading.file, fix="Check that it was saved.")
     speaker, has_roles = speaker_column(grid, reading)
     found = {"speaker": speaker, "text": find("text", grid.header, reading)}
     allowed = _allowed(grid, reading)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from feedback_model.readers.formats.chat import CALLS, ITEMS_LEFT_OUT, content_text, is_unspoken
+from feedback_model.readers.formats.chat import CALLS, ITEMS_LEFT_OUT, MARKS, content_text, is_unspoken
 from feedback_model.readers.io.grid import Grid
 from feedback_model.readers.reading import Draft, Reading, Row
 from feedback_model.readers.tables.columns import candidates, find
@@ -15,14 +15,15 @@ from feedback_model.readers.values import as_text, plain
 def read_message_rows(grid: Grid, reading: Reading) -> Iterator[Draft]:
     speaker, text = speaker_column(grid, reading)[0], find("text", grid.header, reading)
     ratings = RatingColumns(grid.header, reading)
-    has_items = speaker == "role" and text == "content" and "type" in grid.header
+    is_json = not grid.kind.startswith(("CSV", "TSV", "xlsx"))
+    has_items = speaker == "role" and (is_json or text == "content") and not MARKS.isdisjoint(grid.header)
     own = {"speaker": speaker, "text": text, **ratings.own}
-    layout = Layout(grid, reading, own, plain_id=_id_repeats(grid, with_gaps=not has_items))
+    layout = Layout(grid, reading, own, plain_id=_id_repeats(grid, has_items=has_items))
     layout.announce(reading)
     if reading.options.separate_rows:
         reading.note("tables with a row per message, to which --separate-rows does not apply")
     cells_of = layout.getter("speaker", "text")
-    from_an_api = text == "content" and not grid.kind.startswith(("CSV", "TSV", "xlsx"))
+    from_an_api = is_json and text in ("content", "parts")
     order = next(iter(order_columns(grid.header, reading)), None)
     for (system, identifier), group in grouped(grid, layout, reading):
         rows = []
@@ -69,13 +70,15 @@ def speaker_column(grid: Grid, reading: Reading) -> tuple[str | None, bool]:
     return known or next(iter(found), None), known is not None
 
 
-def _id_repeats(grid: Grid, *, with_gaps: bool) -> bool:
+def _id_repeats(grid: Grid, *, has_items: bool) -> bool:
     """A column called just `id` numbers the conversations if its values repeat, and otherwise the messages.
 
-    A gap repeats the id above it, as merged cells do; but an API leaves it out of the items that a user wrote.
+    A gap repeats the id above it, as merged cells do; but an API gives no id to the messages that a user wrote.
     """
     position = next((index for index, name in enumerate(grid.header) if plain(name) == "id"), None)
     if position is None:
         return False
-    values = [as_text(cells[position]) for cells in grid.sample(5000) if with_gaps or cells[position]]
+    values = [as_text(cells[position]) for cells in grid.sample(5000)]
+    if has_items or (values[:1] == [""] and "role" in grid.header):
+        values = list(filter(None, values))
     return len(set(values)) < len(values)

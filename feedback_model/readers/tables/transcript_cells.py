@@ -1,5 +1,6 @@
 """A table with a row per conversation, all of it in one cell: typed as in Lend an Ear, as JSON, or as a list."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from feedback_model.readers.tables.columns import candidates, chosen
 from feedback_model.readers.values import as_text, is_blank, shown
 
 _SAMPLED = 20_000  # characters of a cell
+_BREAK = re.compile(r"<br ?/?>|</?(?:p|div)(?: [^<>]{0,200})?>", re.IGNORECASE)
 
 
 def _structure(cell: Any) -> Any:
@@ -20,6 +22,11 @@ def _structure(cell: Any) -> Any:
     if isinstance(cell, list | dict):
         return cell
     return parse_json(cell) if isinstance(cell, str) and looks_like_json(cell) else None
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    """A help desk stores a transcript on one line, with HTML's breaks between the turns."""
+    return list(numbered(text if "\n" in text else _BREAK.sub("\n", text)))
 
 
 def _is_labelled(item: Any, reading: Reading) -> bool:
@@ -37,7 +44,7 @@ def _holds_a_conversation(cell: Any, reading: Reading, *, strictly: bool) -> boo
         )
     if structure is not None:
         return kind_of(structure) is not None
-    _, labels = survey(numbered(as_text(cell)[:_SAMPLED]), reading)
+    _, labels = survey(_lines(as_text(cell)[:_SAMPLED]), reading)
     return len(roles_among(labels, reading)) == 2 if strictly else labels.total() >= 2
 
 
@@ -75,7 +82,7 @@ def _read_cell(cell: Any, fields: dict[str, Any], place: str, reading: Reading) 
     if structure is not None:
         return read_record({**fields, **structure}, place, reading)
     unit = f"{place}, transcript line"
-    lines = list(numbered(as_text(cell)))
+    lines = _lines(as_text(cell))
     rows = typed_rows(lambda: lines, *survey(lines, reading), unit, reading)
     if not rows and not is_blank(cell):
         reading.invalid(f"{shown(cell)} has no speaker labels", place, "Start each turn with a label, as in 'Client:'.")
