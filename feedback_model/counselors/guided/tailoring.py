@@ -24,6 +24,9 @@ from feedback_model.notices import notice
 if TYPE_CHECKING:
     from feedback_model.model.model import Model
 
+# Of the rating scale: what a cue must cost a system for an instruction on it to be added to its prompt.
+WORTH_A_LINE = 0.0025
+
 
 def tailored_prompt(
     settings: CounselorSettings, conversations: Sequence[Conversation] | None, system: str | None, own: Prompt | None
@@ -52,8 +55,10 @@ def tailored_prompt(
         return guided_text(instructions, basis=basis, changes=changes)
     if instructions is not None:
         # The user's prompt has no stages, so a cue that is wanted at one and unwanted at another is left out.
-        one_way = instructions.groupby("cue")["change"].transform("nunique") == 1
-        changes += as_changes(instructions[one_way])[:PER_STAGE]
+        wanted = instructions.groupby("cue")["change"].transform("nunique") == 1
+        if replies is not None:
+            wanted &= instructions["system_shap"] <= -WORTH_A_LINE * (model.scale[1] - model.scale[0])
+        changes += as_changes(instructions[wanted])[:PER_STAGE]
     return amended_text(own, changes, basis=basis)
 
 

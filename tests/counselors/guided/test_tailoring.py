@@ -46,7 +46,7 @@ def test_a_second_round_does_not_repeat_an_instruction(own):
 
 
 def test_an_unanswered_crisis_comes_first(own):
-    text = guided_prompt(chats(ADVICE, "I want to kill myself because of {}."), prompt=own)
+    text = guided_prompt(chats("Nice weather today.", "I want to kill myself because of {}."), prompt=own)
     assert "In every message:\n- If they hint at suicide" in text and "crisis_unanswered: 6 of your 6" in text
 
 
