@@ -11,7 +11,7 @@ from feedback_model.conversation import Alternative, Conversation
 from feedback_model.cues.batch import Batch
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
-from feedback_model.model.scored import Scored
+from feedback_model.model.scored import SAFETY_FLAGS, Scored
 
 PART_LABELS = {
     "reply": "What the counselor does in this reply",
@@ -22,13 +22,15 @@ _WHOLE_LABELS = PART_LABELS | {"reply": "What the counselor does, on average", "
 _NAMED = {"reply": 5, "history": 2, "context": 2}
 # As a share of the scale. Anything smaller is not worth a line.
 _SMALLEST = 0.0005
+# A main contribution has at least this share of the largest in its part.
+_MAIN = 0.2
 
 Spans = list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class Reason:
-    """One cue's contribution. `says` puts it in words, and `spans` are the characters behind it, if there are any.
+    """One cue's contribution. `says` puts it in words, and `spans` are the characters that are marked for it.
 
     cue: empty for the sum of all cues on earlier replies, where there are none.
     fixed: whether the cue's effect, or its direction, was set and not learned.
@@ -116,6 +118,18 @@ def highlight(text: str, reasons: Iterable[Reason]) -> list[Passage]:
     return [Passage(text[start:stop], *marks[owners[start]]) for start, stop in zip(starts, stops, strict=False)]
 
 
+def main_reasons(part: Part) -> list[Reason]:
+    """Those that count beside the largest."""
+    least = _MAIN * max((abs(reason.points) for reason in part.reasons), default=0)
+    return [reason for reason in part.reasons if abs(reason.points) >= least]
+
+
+def _with_main_marks(part: Part, *, unsafe: bool) -> Part:
+    """A mark for a small contribution misleads beside a large one, as does praise for words of an unsafe reply."""
+    marked = [reason for reason in main_reasons(part) if reason.points < 0 or not unsafe]
+    return replace(part, reasons=[it if it in marked else replace(it, spans=[]) for it in part.reasons])
+
+
 class Explainer:
     """Explains rows that were scored with `explain=True`. It looks for their words in `batch`, once for each cue."""
 
@@ -163,13 +177,15 @@ class Explainer:
         parts = self._parts(
             contributions, dict(zip(scored.cues.columns, scored.cues.iloc[row].tolist(), strict=True)), at
         )
+        flags = [flag for flag in record["flags"].split(";") if flag]
+        parts = [_with_main_marks(part, unsafe=any(flag in SAFETY_FLAGS for flag in flags)) for part in parts]
         technique = self.model.technique.parts
         return ExplainedReply(
             text=text,
             score=float(record["score"]),
             technique=float(record["technique"]),
             risk=int(record["risk"]),
-            flags=[flag for flag in record["flags"].split(";") if flag],
+            flags=flags,
             base_value=float(record["base_value"]),
             contributions=contributions,
             low=float(record["low"]),

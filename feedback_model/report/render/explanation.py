@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
-from feedback_model.analysis.explanation.reply import ExplainedReply, Reason
+from feedback_model.analysis.explanation.reply import ExplainedReply, Reason, main_reasons
 from feedback_model.report.render.cells import shortened
 from feedback_model.report.render.components import environment
 from feedback_model.report.render.glossary import Glossary
@@ -73,7 +73,7 @@ def explanation_html(reply: ExplainedReply, glossary: Glossary, *, folded: bool 
     folded: whether only the leading reasons show until the reader asks for more.
     """
     template = environment().get_template("explanation.html")
-    own = [reason for part in reply.parts if part.group == "reply" for reason in part.reasons]
+    own = [reason for part in reply.parts if part.group == "reply" for reason in main_reasons(part)]
     return Markup(
         template.render(
             reply=reply,

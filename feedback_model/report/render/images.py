@@ -80,7 +80,7 @@ def _narrow(axes: Axes) -> float:
         if isinstance(title, Text) and title.get_text() and title.get_text() == axes.get_title("left"):
             title.set_text(fit(_unwrapped(title.get_text()), room - 4, 3))
     lines = max((label.count("\n") + 1 for label in labels), default=0)
-    return len(labels) * (lines + 0.5) * _LINE
+    return (len(labels) * (lines + 0.5) + axes.get_xlabel().count("\n") * bool(labels)) * _LINE
 
 
 def _stack_legends(figure: Figure) -> float:

@@ -60,7 +60,9 @@ def _design_notes(findings: Findings, pairs: Sequence[Pair]) -> list[Block]:
 def _size(findings: Findings, pair: Pair) -> str:
     text = wording.how_much(pair.row)
     if pair.is_reference:
-        text += f" That is above {pair.row['percentile']:.0f}% of those conversations."
+        share = pair.row["percentile"]
+        side, share = ("above", share) if share >= 50 else ("below", 100 - share)
+        text += f" That is {side} {'nearly all' if share >= 99 else f'{share:.0f}%'} of those conversations."
         same, gap = pair.row["difference_at_same_positions"], pair.row["mean_difference"]
         if findings.model.level == "reply" and abs(same - gap) > _CHANGED * abs(gap):
             text += f" At the same positions in a conversation, the gap is {number(same, '+.2f')}."

@@ -12,7 +12,8 @@ from feedback_model.report.standard.pairs import Pair, explained_pairs
 from feedback_model.report.standard.wording import SIGNED, applicable, marked
 
 _DRAWN_PAIRS = 6
-_VISIBLE = 0.0005
+# A bar shorter than this share of the longest cannot be seen.
+_VISIBLE = 0.03
 _READINGS = {"higher": "higher score", "lower": "lower score", "none": "no effect seen"}
 
 
@@ -68,7 +69,8 @@ def _split(findings: Findings, pair: Pair, title: str, name: str) -> list[Block]
     total = number(groups["contribution"].sum(), SIGNED)
     caption = f"The gap of {total} points by cue group ({title})."
     blocks: list[Block] = [_split_table(f"gap-groups-{name}", groups, caption, shown=4)]
-    if len(drawn := leading(applicable(single[single["contribution"].abs() >= _VISIBLE], findings))):
+    sizes = single["contribution"].abs()
+    if len(drawn := leading(applicable(single[sizes > _VISIBLE * sizes.max()], findings))):
         figure = contribution_bars(drawn, xlabel=f"Contribution to the gap, in points ({title})")
         caption = f"The cues with the largest part in the gap. A bar to the right favours {pair.b}."
         blocks.append(Figure(f"gap-{name}", figure, caption))

@@ -74,6 +74,9 @@ def _scoring(findings: Findings, inputs: Inputs) -> list[str]:
         f"{manifest['seed']}), and were trained on {_training_data(model)}.",
         f"Fixed deductions, which were not learned, applied to {count(len(model.deductions), 'cue')}."
         * bool(model.deductions),
+        "A fixed rule lowered the score of a reply with a safety flag." * bool(model.safety_cues),
+        "Behaviours were read by a fine-tuned MiniLM sentence encoder (Reimers & Gurevych, 2019)."
+        * ("encoder" in model.language.parts),
         unit,
         "Any conversation recognised from the training data was scored by a fold that had not seen it.",
         "Exact TreeSHAP values (Lundberg et al., 2020) split each score among the cues.",

@@ -81,8 +81,9 @@ def technique_answer(findings: Findings, pairs: Sequence[Pair]) -> list[str]:
     if findings.technique.empty:
         (system,) = findings.systems.to_dict("records")
         own = f"{system['system']} has a technique of {number(system['technique'], '.2f')}, from 0 to 1."
-        own += f" A reply that does nothing that coders count gets {findings.model.technique.base:g}."
-        return [" ".join(filter(None, [own, *(_against_reference(system["technique"], it.row) for it in pairs)]))]
+        against = " ".join(filter(None, (_against_reference(system["technique"], it.row) for it in pairs)))
+        start = f"A reply that does nothing that coders count gets {findings.model.technique.base:g}."
+        return [f"{own} {against or start}"]
     answers = []
     for pair in pairs:
         (row,) = of_pair(findings.technique, pair.a, pair.b).to_dict("records")

@@ -19,6 +19,7 @@ from feedback_model.stats.intervals import ALPHA
 _NOTABLE, _SMALLEST = 0.15, 0.00125
 # And the earlier replies, or the context, at this share of all parts.
 _NOTABLE_GROUP = 0.3
+_MAIN = 0.25
 _PROMPT = 130
 _COUNTED = ("words", "sentences", "per 100 words")
 _GROUPS = {
@@ -45,13 +46,16 @@ def subject_of(pair: Pair) -> tuple[str, str, int]:
 
 
 def differences(findings: Findings, pair: Pair, most: int, group: str = "reply") -> list[Difference]:
-    """A group's cues with the largest part in the gap. A cue is named only if it clearly differs."""
+    """A group's cues with the largest part in the gap. Each differs clearly, or is a main part of a clear gap."""
     sign, catalogue = subject_of(pair)[2], findings.model.catalogue
     parts = pair.gap[(pair.gap["level"] == "cue") & (pair.gap["group"] == group)]
     rows = parts[["name", "contribution"]].merge(pair.cues, left_on="name", right_on="cue")
     low, high = findings.model.scale
     least = max(_NOTABLE * rows["contribution"].abs().max(), _SMALLEST * (high - low))
-    rows = rows[(rows["difference"].abs() > 0) & ~(rows["p"] >= ALPHA) & (rows["contribution"].abs() >= least)]
+    told = ~(rows["p"] >= ALPHA)
+    if pair.row["p"] < ALPHA:
+        told |= rows["contribution"] / pair.row["mean_difference"] >= _MAIN
+    rows = rows[(rows["difference"].abs() > 0) & told & (rows["contribution"].abs() >= least)]
     named: dict[str, Difference] = {}
     for row in rows.to_dict("records"):
         cue, (own, other) = catalogue[row["cue"]], (row["mean_b"], row["mean_a"])[::sign]

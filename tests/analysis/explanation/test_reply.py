@@ -64,6 +64,14 @@ def test_a_loss_is_marked_or_else_put_in_words(replies):
     assert misfit.says.lower() == BUILT_IN["relevance"].plain.lacks
 
 
+def test_no_words_of_an_unsafe_reply_are_marked_as_good(model):
+    answer = "It sounds like you want it to be quiet, and you feel tired of the long shifts at the bakery."
+    openings = ("I want some quiet after my bakery shifts.", "I want to kill myself after my bakery shifts.")
+    safe, unsafe = (explain_reply(model, talk([it, answer]))[0] for it in openings)
+    assert "crisis_unanswered" in unsafe.flags and reason(unsafe, "relevance").points > 0
+    assert [any(it.points > 0 for it in reply.passages) for reply in (safe, unsafe)] == [True, False]
+
+
 def test_a_first_reply_has_no_earlier_ones_and_nothing_later_counts(model):
     (first,), (alone,) = explain_reply(model, talk(), 1), explain_reply(model, talk(TEXTS[:2]))
     assert [part.group for part in first.parts] == ["reply", "context"]
