@@ -112,3 +112,8 @@ def test_a_lexical_cue_marks_its_phrases_in_each_row(lexical):
 @pytest.mark.parametrize("name", ["has.warmth", "has.affirmation", "has.help"])
 def test_kind_words_count_less_in_a_sentence_that_is_not_kind(scripted, name, against):
     assert batch_of(scripted, "Hi.", f"{head_of(name)}:80 {against}")[name][0] == pytest.approx(0.2)
+
+
+def test_a_doubtful_fit_has_a_sentence_to_mark(scripted):
+    batch = batch_of(scripted, "Hi.", "Fine. Odd feeling_fit:60.")
+    assert quoted(batch, "fit.feeling", low=True) == ["Odd feeling_fit:60."]

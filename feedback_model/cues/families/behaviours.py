@@ -84,7 +84,7 @@ def _mean(values: np.ndarray, words: np.ndarray) -> float:
 
 def _evidence(sentences: PerSentence, strength: Callable[[np.ndarray], np.ndarray] = np.asarray) -> Evidence:
     return lambda batch: [
-        strongest(reading, strength(np.nan_to_num(values, nan=0.5)))
+        strongest(reading, np.nan_to_num(strength(values)))
         for values, reading in zip(batch.once(sentences), batch.readings.replies, strict=True)
     ]
 
@@ -127,7 +127,7 @@ def _fit(name: str, label: str, definition: str, sentences: PerSentence, pool: C
         family="fit",
         undefined=NO_WORDS if name == "coherence" else f"{NO_WORDS}, or the seeker has said nothing yet",
         evidence=_evidence(sentences, lambda values: 2 * values - 1),
-        shortfall=_evidence(sentences, lambda values: 1 - 2 * values),
+        shortfall=_evidence(sentences, lambda values: 1 - values),
         input=True,
         direction=1,
         more=more,
