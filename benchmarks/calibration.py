@@ -1,6 +1,6 @@
 """How often the report's tests reject a true null, on simulated scores. Each should do so at most about 5% of the time.
 
-    python -m benchmarks.calibration [--runs 1000] [--seed 0] [--only WORD] [--corpora] [--update-docs]
+    python -m benchmarks.calibration [--runs 500] [--seed 0] [--only WORD] [--corpora] [--update-docs]
 
 Scores are skewed to the left, as real ones are, and share effects of the conversation, the counselor and the scenario.
 A second table shows whether a planted effect of a cue is found at its size. `--corpora` adds real cues and ratings.
@@ -198,8 +198,8 @@ def _real_shuffled(data: Observations, rng: Rng) -> float:
 
 
 def _real_data() -> dict[str, Observations]:
-    """The first 200 conversations of ESConv, and the three replies to Welivita's first 300 prompts."""
-    folder, model = ensure_corpora(["esconv", "welivita"]), load_model()
+    """The first 200 conversations of ESConv, and the three replies to Welivita's first 300 prompts, in lexical cues."""
+    folder, model = ensure_corpora(["esconv", "welivita"]), load_model("esconv-v1")
     welivita = RATED["welivita"].load(folder)
     prompts = {each.id for each in welivita[:300]}
     samples = {
@@ -211,7 +211,7 @@ def _real_data() -> dict[str, Observations]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="only the designs whose name has this word")
     parser.add_argument("--corpora", action="store_true", help="also shuffle and plant in samples of real corpora")

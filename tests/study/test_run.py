@@ -48,7 +48,7 @@ def test_a_small_study_has_every_arm_the_experiment_and_no_text(cli, corpora, es
     own_replies(esconv[:150], "gpt-4o").to_csv(tmp_path / "own.csv", index=False)
     server = mock_llm("Reply: That sounds hard. What happened next?")
     flags = ["--replies", tmp_path / "own.csv", "--sample", 12, "--no-text", "--limit", 4, *server.flags]
-    result = cli("study", "--data-dir", corpora, "--out", tmp_path / "out", *flags)
+    result = cli("study", "--model", "esconv-v1", "--data-dir", corpora, "--out", tmp_path / "out", *flags)
     assert result.status == 0, result.err
     summary = json.loads((tmp_path / "out" / "summary.json").read_text())
     assert [(row["a"], row["b"], row["paired"]) for row in summary["comparisons"]] == [
@@ -82,7 +82,7 @@ def test_a_dry_run_sends_and_writes_nothing(cli, corpora, mock_llm, tmp_path):
 
 
 def test_the_same_seed_gives_the_same_numbers(corpora):
-    first, second = (run_study(data_dir=corpora, sample=4, text=False, seed=2) for _ in range(2))
+    first, second = (run_study(data_dir=corpora, model="esconv-v1", sample=4, text=False, seed=2) for _ in range(2))
     pd.testing.assert_frame_equal(first.evidence, second.evidence)
     pd.testing.assert_frame_equal(first.findings.gaps, second.findings.gaps)
 
