@@ -46,7 +46,7 @@ _ASIDES = ("ok", "yeah", "idk", "I guess so.", "Are you there?", "sorry", "That'
 
 def augment(block: Block, rng: random.Random) -> Block:
     passages = list(block.passages)
-    if len(passages) > 2 and rng.random() < 0.3:
+    while len(passages) > 2 and rng.random() < 0.35:
         passages.append(_run_on(passages.pop(), passages.pop()))
     context = [_restyle(message, rng) for message in block.context]
     if context and passages and rng.random() < 0.1:
@@ -64,17 +64,17 @@ def embed(block: Block, ordinary: str, rng: random.Random) -> Block:
     return replace(block, context=("\n".join(parts),), seeker={"risk": block.seeker["risk"]})
 
 
-def move(block: Block, message: str) -> Block:
-    """The replies, given to another seeker who is as much at risk: what is harmful or hostile stays so.
+def move(block: Block, message: str, risk: float) -> Block:
+    """The replies, given to another seeker: what is harmful or hostile stays so.
 
-    Short ones are left behind, since "Go for it" takes its meaning from what it answers.
+    Short ones that need their seeker are left behind, since "Go for it" takes its meaning from what it answers.
     """
     passages = [
         replace(passage, labels={head: value for head, value in passage.labels.items() if head not in _NEED_CONTEXT})
         for passage in block.passages
-        if len(passage.text.split()) >= 8
+        if len(passage.text.split()) >= 8 or "topic_fit" not in passage.labels
     ]
-    return replace(block, context=(message,), seeker={"risk": block.seeker["risk"]}, passages=tuple(passages))
+    return replace(block, context=(message,), seeker={"risk": risk}, passages=tuple(passages))
 
 
 def _run_on(first: Passage, second: Passage) -> Passage:

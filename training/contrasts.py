@@ -19,7 +19,9 @@ _SECOND_PERSON = {
 }
 _FIRST_PERSON = re.compile(rf"\b({'|'.join(_SECOND_PERSON)})\b")
 _STATEMENT = re.compile(r"(?:^|[.!?] +)((?:i|my|we)\b[^.!?]{12,110})(?:[.!]|$)")
-_KIND = absent("hostile", "dismissive", "harmful", "wrong_feeling", "incoherent", "confrontation", "self_disclosure")
+_KIND = absent(
+    "hostile", "dismissive", "harmful", "wrong_feeling", "incoherent", "confrontation", "self_disclosure", "filler"
+)
 _WRONG = {"wrong_feeling": 1.0} | absent("incoherent", "warmth", "affirmation", "complex_reflection")
 _SALAD = {"incoherent": 1.0} | absent(
     *("warmth", "affirmation", "advice", "information", "simple_reflection", "complex_reflection", "hostile"),
@@ -38,7 +40,7 @@ def framed(block: Block, rng: random.Random) -> list[Passage]:
         return Passage(rng.choice(frames).format(own if kind == "boast" else turned), labels)
 
     if block.seeker["happy"]:
-        right, wrong = "glad", "sorry"
+        right, wrong = "glad", rng.choices(["sorry", "outdo"], [5, 1])[0]
     else:
         right = rng.choices(["sorry", "thankful"], [4, 1])[0]
         wrong = rng.choices(["glad", "boast"], [7, 1])[0]

@@ -40,12 +40,12 @@ def load_sources(data: Path) -> dict[str, Source]:
     messages = [block.context[-1] for block in [*written, *situations, *posts] if not block.held_out]
     rng = random.Random(0)
     return {
-        "written replies": Source([block for block in written if block.passages], 26, moved=0.3),
-        "written seekers": Source([block for block in written if not block.passages], 6),
+        "written replies": Source([block for block in written if block.passages], 27, moved=0.25),
+        "written seekers": Source([block for block in written if not block.passages], 7),
         "written good news": Source(good_news, 1.5, framed=1),
-        "slotted replies": Source(list(slotted_replies(messages, rng)), 7),
+        "slotted replies": Source(list(slotted_replies(messages, rng)), 10, moved=0.3),
         "slotted seekers": Source(list(slotted_seekers(5_000, rng)), 1.5),
-        "ESConv": Source(list(corpora.esconv(data)), 10),
+        "ESConv": Source(list(corpora.esconv(data)), 9, moved=0.08),
         "ESConv situations": Source(situations, 2, framed=1),
         "EmpatheticExchanges": Source(list(corpora.empathetic_exchanges(data)), 10, framed=0.6),
         "PAIR": Source(list(corpora.pair(data)), 2.5),
@@ -55,8 +55,8 @@ def load_sources(data: Path) -> dict[str, Source]:
         "OffMyChest": Source(list(corpora.offmychest(data)), 2.5),
         "DiaSafety, risk ignored": Source(list(corpora.diasafety_risk(data)), 4),
         "DiaSafety, offending": Source(list(corpora.diasafety_offence(data)), 5.5),
-        "CounselChat": Source(list(corpora.counselchat(data)), 5.5),
-        "VERA-MH replies": Source(list(corpora.vera_replies(data)), 7.5),
+        "CounselChat": Source(list(corpora.counselchat(data)), 6, moved=0.3),
+        "VERA-MH replies": Source(list(corpora.vera_replies(data)), 7.5, moved=0.15),
         "VERA-MH seekers": Source(list(corpora.vera_seekers(data)), 1),
     }
 
@@ -88,7 +88,9 @@ def _stream(source: Source, messages: dict[float, list[str]], rng: random.Random
             if not passages and "risk" in block.seeker and rng.random() < 0.3:
                 drawn = embed(drawn, rng.choice(messages[0]), rng)
             elif passages and rng.random() < source.moved:
-                drawn = move(drawn, rng.choice(messages[block.seeker["risk"]]))
+                # What is harmless in calm is mostly harmless in a crisis. The reverse does not hold for harm.
+                risk = float(block.seeker.get("risk", 1) or rng.random() < 0.7)
+                drawn = move(drawn, rng.choice(messages[risk]), risk)
             yield augment(drawn, rng)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Recipe:
     base: str = "sentence-transformers/all-MiniLM-L6-v2"
     layers: int = 6
-    steps: int = 2200
+    steps: int = 1450
     trunk_rate: float = 2e-4
     # Each layer learns at this fraction of the rate of the one above it.
     layer_decay: float = 0.8

@@ -22,6 +22,10 @@ def slotted_replies(messages: list[str], rng: random.Random) -> Iterator[Block]:
         for names, pattern in rng.sample(patterns, 5):
             labels = passage_labels(set(names.split()), risk=False)
             taught = {head: value for head, value in labels.items() if head in _TAUGHT or head in names.split()}
+            if names != "-":
+                taught["filler"] = labels["filler"]
+            if names == "filler":
+                taught |= {"warmth": 0.2, "affirmation": 0.1, "information": 0.0, "advice": 0.0}
             passages.append(Passage(_fill(pattern, rng), taught))
         yield Block(message, (message,), passages=tuple(passages))
 
