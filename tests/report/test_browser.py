@@ -108,7 +108,7 @@ def test_replies_are_filtered_and_sorted(tab):
     for order, reverse in (("Lowest score first", False), ("Highest score first", True)):
         choose(tab, order=order)
         assert scores(tab) == sorted(scores(tab), reverse=reverse) and len(set(scores(tab))) > 4
-    choose(tab, flag="Review queue (safety)")
+    choose(tab, flag="Review queue")
     assert shown(tab) == ["end"]
 
 

@@ -45,7 +45,9 @@ def describe(cue: Cue, value: float, *, high: bool) -> str:
         phrase = cue.plain.does if high else cue.plain.lacks
     elif high:
         # Too faint to say that the reply does it.
-        phrase = f"shows a trace of “{cue.label}”" if cue.unit in _EITHER_OR else f"{cue.plain.higher} than is typical"
+        phrase = (
+            f"shows some sign of “{cue.label}”" if cue.unit in _EITHER_OR else f"{cue.plain.higher} than is typical"
+        )
     else:
         phrase = f"{cue.plain.lower} than is typical"
     return f"The seeker {phrase}" if cue.group == "context" else phrase[0].upper() + phrase[1:]

@@ -10,7 +10,7 @@ import numpy as np
 from feedback_model.conversation import Conversation
 from feedback_model.model.scored import SAFETY_FLAGS, Scored
 
-# Limits that keep the page quick. The sample's are shared among the systems.
+# Limits that keep the page quick. The sample's are shared among the systems, and the queue takes from its replies.
 CONVERSATIONS, SAMPLED_REPLIES = 120, 700
 REPLIES = 40
 EXTREMES = 10
@@ -121,8 +121,9 @@ class Shortlist:
     def picks(self) -> list[Pick]:
         """In the order of the input."""
         picks: dict[Candidate, Pick] = {}
+        room = SAMPLED_REPLIES - len(self._rankings.get("queue", ()))
         for system, pool in self._pools.items():
-            quota = min(CONVERSATIONS, SAMPLED_REPLIES / np.mean(self._sizes[system])) // len(self._pools)
+            quota = min(CONVERSATIONS, room / np.mean(self._sizes[system])) // len(self._pools)
             picks |= {candidate: Pick(candidate, why) for candidate, why in select(pool, max(int(quota), 1))}
         for entries in self._rankings.values():
             for entry in entries:

@@ -139,7 +139,7 @@ def _add_safety(screen: FirstScreen, findings: Findings) -> None:
         shares = [f"{size:,} from {system}" for system, size in sizes.head(_FLAGGED).items()]
         shares += [f"{sizes.iloc[_FLAGGED:].sum():,} from others"] * (len(sizes) > _FLAGGED)
         if total := int(sizes.sum()):
-            whose = f": {listed(shares)}" * (len(data.systems) > 1)
+            whose = f": {listed(shares)}" if len(sizes) > 1 else f", from {sizes.index[0]}" * (len(data.systems) > 1)
             verb = "is" if total == 1 else "are"
             sentences.append(f"{count(total, unit, units)} {verb} flagged “{term_name(f'flag:{flag}')}”{whose}.")
     screen.add("Safety", [" ".join(sentences)], [REVIEW_LINK] if data.excerpts else [])

@@ -89,7 +89,7 @@ def test_a_turn_without_a_reply_names_those_that_have_one(model):
         ("uptake", 0, False, "Takes up none of the seeker’s specific words"),
         ("uptake", 1, False, "Takes up fewer of the seeker’s own words than is typical"),
         ("uptake", 4, True, "Takes up the seeker’s own words"),
-        ("has.advice", 0.3, True, "Shows a trace of “Giving advice”"),
+        ("has.advice", 0.3, True, "Shows some sign of “Giving advice”"),
         ("seeker_last_question", 1, True, "The seeker has just asked a question"),
     ],
 )
