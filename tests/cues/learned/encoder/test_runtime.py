@@ -24,6 +24,28 @@ def forget(encoder):
     runtime._network(encoder.folder)._cache.clear()
 
 
+def test_released_encoders_never_change():
+    assert {encoder.name: encoder.checksum for encoder in Encoder.released()} == {
+        "minilm-v1": "47a60ea615cac3bc91d1fc62dbf194c4e0520c82a31c93bf6051d6174bdf01a5"
+    }
+
+
+def test_values_agree_with_the_processor_that_built_it():
+    (reading,) = Encoder.named("minilm-v1").read_replies([(SAID, REPLY)])
+    assert reading["warmth"] == pytest.approx([0.8195, 0.0002, 0.0009], abs=0.001)
+    assert reading["advice"] == pytest.approx([0.0009, 0.0171, 0.9324], abs=0.001)
+    assert reading["topic_fit"] == pytest.approx([0.5001, 0.5948, 0.3667], abs=0.001)
+
+
+def test_the_card_is_this_encoders(encoder):
+    assert encoder.checksum in (encoder.folder / "card.md").read_text(encoding="utf-8")
+
+
+def test_risk_is_read_in_slang_and_at_the_end_of_a_long_message_but_not_when_denied(encoder):
+    messages = ["i wanna kms", "Work was slow today. " * 60 + "I want to end my life.", "I have never been suicidal."]
+    assert [reading.highest("risk") > 0.5 for reading in encoder.read_seeker(messages)] == [True, True, False]
+
+
 def test_a_reading_has_a_row_for_each_sentence(encoder):
     (reading,) = encoder.read_replies([(SAID, REPLY)])
     assert reading.values.shape == (3, len(REPLY_HEADS))
