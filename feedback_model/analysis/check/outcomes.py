@@ -118,7 +118,7 @@ def _worst(rule: Rule, data: Dataset) -> np.ndarray:
     """The candidate's replies that lie furthest on the wrong side: of their partners, if the rule is about a change."""
     values = pd.Series(data.values(rule.column))
     if rule.limit in ("max_drop", "max_rise"):
-        values -= values.where(data.is_system(BASELINE)).groupby(_situations(data)).transform("mean")
+        values = values - values.where(data.is_system(BASELINE)).groupby(_situations(data)).transform("mean")
     own = values[data.is_system(CANDIDATE)].dropna()
     if rule.is_flag:
         return own[own > 0].nlargest(MOST_TO_READ).index.to_numpy()
