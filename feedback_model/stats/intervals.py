@@ -174,7 +174,8 @@ def cluster_slope(x: np.ndarray, y: np.ndarray, weights: np.ndarray, codes: np.n
         return Estimate(math.nan)
     slope = float(weights @ (x * y)) / total
     shares = leverage / total
-    if shares.max() > 1 - TINY:
+    # One cluster holds all of x's variation, or so nearly all that rounding would decide the degrees of freedom.
+    if shares.max() > 1 - 1e-4:
         return Estimate(slope)
     shifts = np.bincount(codes, weights * x * (y - slope * x)) / (total - leverage)
     return Estimate(slope, float(np.linalg.norm(shifts)), cluster_df(shares[shares > 0])[0])

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from feedback_model.stats.effects import cliffs_delta, cohens_d, delta_band, delta_interval, rank_test
-from feedback_model.stats.intervals import Estimate, cluster_df, cluster_difference, cluster_mean, holm
+from feedback_model.stats.intervals import Estimate, cluster_df, cluster_difference, cluster_mean, cluster_slope, holm
 
 A, B = np.array([3.1, 3.9, 4.4, 3.6, 4.0]), np.array([4.2, 4.1, 4.9, 3.8, 4.7])
 
@@ -88,3 +88,10 @@ def test_rank_tests_are_on_cluster_means():
     a, b = np.repeat(A, 3), np.repeat(B, 3)
     assert rank_test(a, b, codes, codes + 5) == ("Mann-Whitney", pytest.approx(stats.mannwhitneyu(A, B).pvalue))
     assert rank_test(a, b, codes, codes) == ("Wilcoxon", pytest.approx(2 / 32))
+
+
+@pytest.mark.parametrize("elsewhere", [0, 3e-4, 1e-3])
+def test_a_slope_that_rests_on_one_cluster_has_no_interval(elsewhere):
+    x = np.array([1, -1, elsewhere, -elsewhere])
+    found = cluster_slope(x, 2 * x, np.ones(4), np.array([0, 0, 1, 1]))
+    assert found.value == pytest.approx(2) and np.isnan(found.se)
