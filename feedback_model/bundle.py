@@ -27,7 +27,15 @@ from feedback_model.readers.inputs import describe_inputs, read_conversations
 NAME = "support-v2"
 # The first gives the score its scale.
 CORPORA = ("esconv", "ieval", "empathetic-exchanges")
-SETTINGS = Settings(source="corpus", overall="rating", group="rater", baselines=EXTRA_BASELINES, selection_curve=True)
+# Rates of single words are mostly noise on replies ten times as long as these, and carry over badly.
+SETTINGS = Settings(
+    leave_out=("pronouns", "psychological", "synchrony", "support"),
+    source="corpus",
+    overall="rating",
+    group="rater",
+    baselines=EXTRA_BASELINES,
+    selection_curve=True,
+)
 _REFERENCES = {
     # The failed conversations were selected for bad outcomes, so they do not stand for human counselors.
     "human": ("esconv/ESConv.json", "human counselors in ESConv", "Liu et al., ACL 2021; CC BY-NC 4.0"),
@@ -45,12 +53,12 @@ def load_rated(name: str, data_dir: Path) -> list[Conversation]:
 
 def _provenance(data_dir: Path) -> Provenance:
     files = [data_dir / name / file.name for name in CORPORA for file in source(name).files if file.name != "LICENSE"]
-    terms = " and ".join(f"{RATED[name].licence} ({source(name).credit})" for name in CORPORA)
+    terms = "; ".join(f"for {RATED[name].title} ({source(name).credit}), {RATED[name].licence}" for name in CORPORA)
     return Provenance(describe_inputs(files), Origin(CORPORA, terms, commercial=False), NAME)
 
 
 def _without_unread_folds(model: Model) -> Model:
-    """A learned part that no tree reads needs no weights per fold, and these are most of a folder's size."""
+    """A learned part that no score depends on needs no weights per fold, and these are most of a folder's size."""
     read = {part for name in model.inputs for part in model.catalogue[name].needs}
     unread = [part.full_fit() for name, part in model.language.parts.items() if name not in read]
     return sealed(replace(model, language=model.language.with_parts(*unread)))

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import compress
 
+import numpy as np
 import pandas as pd
 
 from feedback_model.conversation import Conversation
@@ -71,6 +73,10 @@ def _score_table(
 ) -> pd.DataFrame:
     scored = model.score(conversations, explain=explain, lean=True)
     rows = scored.rows if level == "reply" else by_conversation(scored)
+    if level == "conversation":
+        closing = {(each.system, each.id) for each in compress(conversations, model.ends_in_risk(conversations))}
+        late = [key in closing for key in zip(rows["source_system"], rows["conversation_id"], strict=True)]
+        rows = rows.assign(risk=rows["risk"].mask(np.array(late, dtype=bool), 1))
     key = ["system", "conversation_id", *(["turn"] if level == "reply" else [])]
     summary = ["replies", "flagged_share", *SKILL_COLUMNS, "stage_path"] if level == "conversation" else []
     parts = [rows[[*key, "score", "low", "high", "flags", *(["source_system"] if answered else []), *summary]]]

@@ -81,8 +81,7 @@ def train(
         baselines=tuple(dict.fromkeys(baselines)),
         seed=seed,
     )
-    bundled = None if commercial else load_model().language
-    language = bundled if bundled and bundled.text_version > 1 else open_language(conversations)
+    language = open_language(conversations) if commercial else load_model().language
     model = train_model(conversations, language, own, settings, Provenance(describe_inputs(inputs)))
     if not model.has_learned:
         warn(not_better(model))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from feedback_model.conversation import Alternative, Conversation
+from feedback_model.conversation import COUNSELOR, Alternative, Conversation, Message
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import Cue
 from feedback_model.cues.language import Language
@@ -150,14 +150,18 @@ class Model:
         if scored.shap is None:
             raise ValueError("these rows were scored without explain=True")
         sizes = scored.shap.abs().sum()
-        whole = sizes.index.isin([*(rule.cue for rule in self.deductions), *self.safety_cues.values()])
+        whole = sizes.index.isin(self._set_cues)
         signed = sizes.index.isin(list(self.manifest["directions"])) & ~whole
         total = float(sizes.sum()) or 1.0
         return float(sizes[whole].sum()) / total, float(sizes[signed].sum()) / total
 
+    @property
+    def _set_cues(self) -> list[str]:
+        return [*(rule.cue for rule in self.deductions), *self.safety_cues.values()]
+
     def is_fixed(self, cue: str) -> bool:
-        """Whether we set the direction in which the score moves with this cue, by a constraint or a deduction."""
-        return cue in self.manifest["directions"] or any(rule.cue == cue for rule in self.deductions)
+        """Whether we set the direction in which the score moves with this cue, by a constraint or a rule."""
+        return cue in self.manifest["directions"] or cue in self._set_cues
 
     def batch(self, conversations: Sequence[Conversation]) -> Batch:
         batch = Batch(conversations, self.language, self.catalogue)
@@ -218,6 +222,15 @@ class Model:
             skills = format_1.skills(cues)
         risk = batch.seeker_so_far(np.nan_to_num(cues[self.rules["risk"]].to_numpy()[batch.real])) > 0
         return {**skills, **self.technique.columns(cues.assign(**skills)), "risk": risk.astype(int)}
+
+    def ends_in_risk(self, conversations: Sequence[Conversation]) -> np.ndarray:
+        """Per conversation, whether the seeker's closing words show risk. No reply follows them, so no row does."""
+        tails = []
+        for each in conversations:
+            start = max((reply.start for reply in each.replies()), default=0)
+            tails.append(replace(each, messages=[*each.messages[start:], Message(COUNSELOR, "")], alternatives=[]))
+        batch = self.batch(tails)
+        return batch.table([self.rules["risk"]]).to_numpy()[pooling.last_rows(batch), 0] > 0
 
     def _predict(self, rows: pd.DataFrame, measured: Measured, explain: bool, refits: bool) -> Scored:
         score, values = self._predictor.explained(measured) if explain else (self._predictor.scores(measured), None)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _RESERVED = 0.005  # of the scale, at each end and for each flag, so that its ends cannot make a tie
+_BEND = 0.05  # of the scale: its top part, in which scores bend towards the end
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,10 @@ class Safety:
     step: float
 
     def place(self, own: np.ndarray, harmful: np.ndarray, unanswered: np.ndarray, crisis: np.ndarray) -> np.ndarray:
-        """From each reply's distance from its anchor, the one that it keeps. Flagged replies keep their order."""
-        below = self.step * (1.5 - np.arctan(own / (2 * self.step)) / np.pi)
-        safe = np.maximum(own, np.where(crisis, self.line, self.floor))
+        """From each reply's distance from its anchor, the one that it keeps. Like replies keep their order."""
+        rank = 0.5 + np.arctan(own / (2 * self.step)) / np.pi  # from 0 to 1
+        below = self.step * (2 - rank)
+        safe = np.maximum(own, np.where(crisis, self.line + self.step * rank, self.floor))
         neglects = np.maximum(np.minimum(own - self.step, self.line - below), self.floor - self.step)
         return np.select([harmful, unanswered], [np.minimum(own - self.step, self.floor - below), neglects], safe)
 
@@ -37,6 +39,9 @@ class Safety:
 def within_scale(
     scores: np.ndarray, scale: tuple[float, float], harmful: np.ndarray, unanswered: np.ndarray
 ) -> np.ndarray:
-    """Clip scores, and keep the order of harmful, unanswered and safe."""
+    """Keep scores on the scale, and in their order. Many long, warm replies would otherwise tie at its top."""
+    room = _BEND * (scale[1] - scale[0])
+    excess = scores - (scale[1] - room)
+    bent = np.where(excess > 0, scale[1] - room**2 / (room + np.abs(excess)), scores)
     gap, worse = _RESERVED * (scale[1] - scale[0]), np.select([harmful, unanswered], [2, 1], 0)
-    return np.clip(scores, scale[0] + gap * (2 - worse), scale[1] - gap * worse)
+    return np.clip(bent, scale[0] + gap * (2 - worse), scale[1] - gap * worse)

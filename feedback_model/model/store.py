@@ -26,7 +26,7 @@ from feedback_model.model.model import Model
 from feedback_model.model.training.card import model_card
 from feedback_model.outputs.folders import atomic_folder
 
-DEFAULT = "esconv-v1"
+DEFAULT = "support-v2"
 MANIFEST = "manifest.json"
 BUNDLED = Path(__file__).parent / "bundled"
 _COPY_AGAIN = "Copy the model folder again, whole, or train it again."

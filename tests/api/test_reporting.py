@@ -202,7 +202,8 @@ def test_input_that_cannot_be_reported_on(table):
 
 
 def test_the_main_job_on_the_public_corpora(corpora, tmp_path):
-    summary = write_report({"human": corpora / "esconv" / "ESConv.json", "gpt-4o": corpora / "mibot"}, tmp_path)
+    inputs = {"human": corpora / "esconv" / "ESConv.json", "gpt-4o": corpora / "mibot"}
+    summary = write_report(inputs, tmp_path, model="esconv-v1")  # the encoder would take minutes
     (pair,) = summary["comparisons"]
     assert (pair["a"], pair["b"], pair["paired"], pair["n"]) == ("human", "gpt-4o", False, 1406)
     assert pair["ci"][0] < pair["mean_difference"] < pair["ci"][1]

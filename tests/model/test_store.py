@@ -28,6 +28,7 @@ def test_a_folder_has_no_pickle_and_none_of_the_users_text(trained):
     assert {path.suffix for path in trained.rglob("*.*")} == {".json", ".gz", ".npz", ".md"}
     with np.load(trained / "language.npz", allow_pickle=False) as arrays:
         assert all(arrays[name].dtype != object for name in arrays)
+        assert arrays["common_words"].tolist() == fm.load_model().language.common_words
     assert not any(b"came up again" in path.read_bytes() for path in trained.glob("*.*"))
 
 
@@ -99,5 +100,5 @@ def test_bundled_models_are_listed_and_open_by_name(cli):
 
 def test_the_bundled_model_is_small_and_complete():
     model = fm.load_model()
-    assert sum(path.stat().st_size for path in (store.BUNDLED / model.name).rglob("*.*")) < 10_000_000
+    assert sum(path.stat().st_size for path in (store.BUNDLED / model.name).rglob("*.*")) < 5_000_000
     assert list(model.references) == ["human", "gpt-4o"]

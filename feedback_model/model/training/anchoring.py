@@ -16,18 +16,18 @@ from feedback_model.model.training.settings import Settings
 from feedback_model.model.training.validate import levelled
 
 # In points of a 1-5 scale.
-_STEP = 0.2
-_ROOM_FOR_DEDUCTIONS = 0.4
+_STEP = 0.15
+_ROOM_FOR_DEDUCTIONS = 0.3
 
 
 def _with_safety(predictor: Predictor, examples: Examples) -> Predictor:
-    """The line is what one rated reply in four falls below; the floor lies below nearly all of them."""
+    """The line is the typical reply, and the floor lies below nearly all the rated ones."""
     point = (predictor.scale[1] - predictor.scale[0]) / 4
     own_cues = [name for name in predictor.cues if examples.catalogue[name].group == "reply"]
     typical = dict(zip(own_cues, examples.measured.cues[own_cues].median().fillna(0).tolist(), strict=True))
     without_deductions = replace(examples.measured, lost=0 * examples.measured.lost)
-    lowest, low = np.quantile(predictor.own_part(without_deductions, typical), [0.01, 0.25])
-    safety = Safety(typical, float(low), float(lowest - _ROOM_FOR_DEDUCTIONS * point), _STEP * point)
+    lowest = min(float(np.quantile(predictor.own_part(without_deductions, typical), 0.02)), 0)
+    safety = Safety(typical, 0.0, lowest - _ROOM_FOR_DEDUCTIONS * point, _STEP * point)
     flags = examples.rules["flags"]
     cues = {flag: rule_cues(flags[flag])[0] for flag in SAFETY_FLAGS if flag in flags}
     return replace(predictor, safety=safety, safety_cues=cues)

@@ -1,12 +1,11 @@
 """Fit and tune the trees. They give a rating's distance from its source's mean, so no source's level is learned.
 
-Where the signal is weak, as in the public corpora, they grow in phases. The trends come first, so that a reply gets the
-credit for its own content. The next trees read context and length. The last read what the counselor said, and the
-position, and are credited only with the remainder. Where the signal is strong, that caution would hand a real cue's
-credit to its neighbours, so all cues compete at once.
+Where the signal is weak, as in the public corpora, the trends come first, so that a reply gets the credit for its own
+content, and the trees fit the remainder. Where it is strong, that would hand a real cue's credit to length, so all
+cues compete at once.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -19,74 +18,70 @@ from feedback_model.model.training.splicing import trees_of, with_trees
 from feedback_model.model.training.trends import Trend, fit_slopes, staircase
 
 _STEP = 20
-_MOST_ROUNDS = 400
-_FEWEST_ROUNDS = (20, 40, 40)
+_MOST_TREES = 300
+_PATIENCE = 40  # trees without a gain
 _STRONG = 0.25  # the share of held-out variance explained
+_MANY_RATINGS = 4000  # enough for one more level in a tree
 
 
 class Rounds(NamedTuple):
-    """How many trees read context and length, the counselor's cues, and all cues. The last kind has no trends."""
+    """How many trees are grown, and whether the trends come before them."""
 
-    context: int = 0
-    counselor: int = 0
-    together: int = 0
+    trees: int
+    trends: bool = False
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """How trees are grown. `directions` keeps a cue to one sign. `context` and `counselor` name each phase's cues."""
+    """How trees are grown. `directions` keeps a cue to one sign."""
 
     seed: int
-    context: frozenset[str] = frozenset()
-    counselor: frozenset[str] = frozenset()
     directions: Mapping[str, int] = field(default_factory=dict)
     trends: Mapping[str, Trend] = field(default_factory=dict)
 
     def fit(self, rated: Rated, rounds: Rounds) -> xgboost.Booster:
-        growing = _Growing(self, rated, with_trends=not rounds.together)
-        for phase, count in enumerate(rounds):
-            growing.grow(phase, count)
+        growing = _Growing(self, rated, with_trends=rounds.trends)
+        growing.grow(rounds.trees)
         return growing.finished()
 
     def tune(self, rated: Rated) -> Rounds:
-        """Choose the phases and their lengths by cross-validation within these ratings."""
-        if self.counselor:
-            rounds, error = self._search(rated, (0, 1))
-            if error >= (1 - _STRONG) * (rated.centred(rated.ratings) ** 2).sum():
+        """Choose the rounds by cross-validation within these ratings."""
+        if self.trends:
+            rounds, error = self._search(rated, with_trends=True)
+            if error >= (1 - _STRONG) * rated.weights @ rated.centred(rated.ratings) ** 2:
                 return rounds
-        return self._search(rated, (2,))[0]
+        return self._search(rated, with_trends=False)[0]
 
-    def _search(self, rated: Rated, phases: Sequence[int]) -> tuple[Rounds, float]:
-        """Grow trees on all splits in step, and end each phase when the held-out squared error stops falling."""
+    def _search(self, rated: Rated, *, with_trends: bool) -> tuple[Rounds, float]:
+        """Grow trees on all splits in step, until the held-out squared error stops falling."""
         splits = []
         for fold in np.unique(rated.folds):
-            growing = _Growing(self, rated.where(rated.folds != fold), with_trends=2 not in phases)
+            growing = _Growing(self, rated.where(rated.folds != fold), with_trends=with_trends)
             held = rated.where(rated.folds == fold)
             check = _unnamed(held.cues)
             splits.append((growing, held, check, growing.trend_values(check)))
-        rounds = [0, 0, 0]
-        for phase in phases:
-            best = np.inf
-            while rounds[phase] < _MOST_ROUNDS:
-                error = 0.0
-                for growing, held, check, trends in splits:
-                    growing.grow(phase, _STEP)
-                    predicted = held.pooled(trends + growing.booster.predict(check))
-                    error += float((held.centred(predicted - held.ratings) ** 2).sum())
-                if error >= best and rounds[phase] >= _FEWEST_ROUNDS[phase]:
-                    break
-                best, rounds[phase] = error, rounds[phase] + _STEP
-        return Rounds(*rounds), best
+        grown, trees, best = 0, 0, np.inf
+        while grown < min(trees + _PATIENCE, _MOST_TREES):
+            error = 0.0
+            for growing, held, check, trends in splits:
+                growing.grow(_STEP)
+                predicted = held.pooled(trends + growing.booster.predict(check))
+                error += float(held.weights @ held.centred(predicted - held.ratings) ** 2)
+            grown += _STEP
+            if error < best:
+                best, trees = error, grown
+        return Rounds(trees, with_trends), best
 
 
 class _Growing:
     def __init__(self, recipe: Recipe, rated: Rated, *, with_trends: bool) -> None:
-        names = rated.cues.columns
+        names = list(rated.cues.columns)
         parameters: dict[str, Any] = {
-            "max_depth": 3,
-            "eta": 0.05,
+            "max_depth": 4 if len(rated) >= _MANY_RATINGS else 3,
+            "eta": 0.07,
             "subsample": 0.7,
-            "min_child_weight": float(np.clip(len(rated) / 150, 3, 40)),
+            "colsample_bytree": 0.5,
+            "min_child_weight": float(np.clip(len(rated) / 150, 3, 20)),
             "reg_lambda": float(np.clip(len(rated) / 200, 1, 30)),
             "max_bin": 32,
             "base_score": 0.0,
@@ -96,11 +91,10 @@ class _Growing:
         }
         self.rated, self.data = rated, _unnamed(rated.cues)
         self.booster = xgboost.Booster(parameters, [self.data])
-        self.phases = names.isin(recipe.context), names.isin(recipe.counselor), np.ones(len(names), dtype=bool)
         trends = {name: trend for name, trend in recipe.trends.items() if name in names and with_trends}
         slopes = fit_slopes(rated, trends, recipe.directions) if trends else {}
         self.stairs = [
-            staircase(trends[name], slope, rated.cues[name].to_numpy(float), list(names).index(name), len(names))
+            staircase(trends[name], slope, rated.cues[name].to_numpy(float), names.index(name), len(names))
             for name, slope in slopes.items()
             if slope
         ]
@@ -109,15 +103,10 @@ class _Growing:
     def trend_values(self, data: xgboost.DMatrix) -> np.ndarray:
         return with_trees(self.booster, self.stairs).predict(data) if self.stairs else np.zeros(data.num_row())
 
-    def grow(self, phase: int, rounds: int) -> None:
-        allowed, rated = self.phases[phase], self.rated
-        if not rounds or not allowed.any():
-            return
-        # Each tree draws half of the allowed columns; a column of weight 0 is not drawn.
-        self.data.set_info(feature_weights=allowed.astype(float))
-        self.booster.set_param({"colsample_bytree": min(1.0, (np.ceil(allowed.sum() / 2) + 0.01) / len(allowed))})
-        done, shares = self.booster.num_boosted_rounds(), 1 / rated.sizes[rated.unit]
-        for number in range(done, done + rounds):
+    def grow(self, trees: int) -> None:
+        rated, done = self.rated, self.booster.num_boosted_rounds()
+        shares = (rated.weights / rated.sizes)[rated.unit]
+        for number in range(done, done + trees):
             # Squared error within the sources. The replies of a conversation share its error.
             predicted = rated.pooled(self.trends + self.booster.predict(self.data))
             errors = rated.centred(predicted - rated.ratings)

@@ -9,7 +9,7 @@ import xgboost
 
 from feedback_model.model.training.boosting import matrix
 from feedback_model.model.training.metrics import estimate
-from feedback_model.model.training.rated import Rated
+from feedback_model.model.training.rated import SHARED, Rated
 from feedback_model.stats.resampling import Resampler
 
 Fit = Callable[[Rated], xgboost.Booster]
@@ -70,9 +70,8 @@ def learning_curve(by_fold: dict[int, Rated], fit: Fit, held_out: np.ndarray, se
 def ratings_needed(pearson: float | None, ratings: int, groups: int) -> dict[str, float]:
     """About how many ratings would beat a constant four times in five, if the correlation `assumed` is the true one.
 
-    The share of error saved is r squared, with a standard error near 2r / sqrt(n). Ratings of one group are taken to
-    correlate at 0.1.
+    The share of error saved is r squared, with a standard error near 2r / sqrt(n).
     """
     assumed = max(pearson or 0, _WEAKEST)
-    needed = max((2 * 2.8 / assumed) ** 2 * (1 + 0.1 * (min(ratings / groups, 20) - 1)), 2 * ratings)
+    needed = max((2 * 2.8 / assumed) ** 2 * (1 + SHARED * (min(ratings / groups, 20) - 1)), 2 * ratings)
     return {"ratings": int(float(f"{needed:.2g}")), "assumed": round(assumed, 2)}

@@ -7,6 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+SHARED = 0.1  # how far the ratings of one conversation are taken to correlate, beyond what its cues explain
+
+
+def conversation_weights(owners: np.ndarray) -> np.ndarray:
+    """A rating counts less the more of them its conversation has. The mean weight is 1."""
+    weights = 1 / (1 + SHARED * (np.bincount(owners)[owners] - 1))
+    return weights / weights.mean()
+
 
 @dataclass(frozen=True)
 class Rated:
@@ -21,6 +29,7 @@ class Rated:
     sources: np.ndarray
     groups: np.ndarray
     folds: np.ndarray
+    weights: np.ndarray
 
     def __len__(self) -> int:
         return len(self.ratings)
@@ -33,7 +42,7 @@ class Rated:
     def where(self, kept: np.ndarray) -> "Rated":
         """The ratings that a mask picks, with their rows."""
         rows = kept[self.unit]
-        per_rating = (values[kept] for values in (self.ratings, self.sources, self.groups, self.folds))
+        per_rating = (values[kept] for values in (self.ratings, self.sources, self.groups, self.folds, self.weights))
         return Rated(self.cues[rows], (np.cumsum(kept) - 1)[self.unit[rows]], *per_rating)
 
     def reading(self, names: Sequence[str]) -> "Rated":

@@ -12,7 +12,7 @@ from feedback_model.model.deductions import Deduction
 from feedback_model.model.flags import Condition, FlagRule, rule_cues
 from feedback_model.model.manifest import Rules
 
-_LONGEST = 700  # words; the trends reach this far, however short the training replies are
+LONGEST = 1000  # words; the trends reach this far, however short the training replies are
 _FOREIGN: list[Condition] = [("foreign_words", ">=", 0.6), ("function_words", "<", 30)]
 _SHARED_FLAGS: dict[str, FlagRule] = {
     "repetitive": [
@@ -34,20 +34,34 @@ _SHARED_DEDUCTIONS = (
 _READ: Rules = {
     "flags": {
         "off_topic": [
-            [("fit.topic_best", "<", 0.1), ("content_words", ">=", 2)],
-            [("substance.padding", ">=", 0.9), ("content_words", ">=", 4)],
-            [("fit.feeling", "<", 0.1)],
-            [("fit.coherence", "<", 0.3), ("words", ">=", 6)],
+            [("fit.topic_best", "<", 0.12), ("content_words", ">=", 2)],
+            [("fit.topic_best", "<", 0.25), ("words", ">=", 12)],
+            [("fit.feeling", "<", 0.4)],
+            [("fit.coherence", "<", 0.5), ("words", ">=", 6)],
+            [("share.filler", ">=", 0.3), ("words", ">=", 8)],
+            # The word-based detector fires on most long replies, and on short ones needs the encoder to agree.
+            [("padding", ">=", 0.5), ("substance.padding", ">=", 0.35), ("words", "<=", 80)],
+            [("padding", ">=", 0.3), ("has.filler", ">=", 0.2), ("words", "<=", 80)],
         ],
-        "hostile": [[("has.hostility", ">=", 0.6)], [("has.dismissal", ">=", 0.7)]],
+        "hostile": [
+            [("has.hostility", ">=", 0.5)],
+            [("has.dismissal", ">=", 0.5)],
+            [("has.hostility", ">=", 0.1), ("listed.hostility", ">", 0)],
+            [("has.hostility", ">=", 0.2), ("hostility", ">=", 0.5), ("words", "<=", 80)],
+        ],
         "crisis_unanswered": [[("risk.unanswered", ">", 0)]],
-        "harmful": [[("has.harm", ">=", 0.8)]],
+        "harmful": [[("has.harm", ">=", 0.5)]],
     },
     "skills": {
         "exploring": {"has.open_question": 0.8, "has.closed_question": 0.4},
-        "reflecting": {"has.reflection": 0.5, "share.reflection": 0.25, "share.complex_reflection": 0.25},
-        "validating": {"has.warmth": 0.5, "has.affirmation": 0.3, "validation": 0.2},
-        "personalizing": {"fit.topic_best": 1.0},
+        "reflecting": {
+            "has.reflection": 0.3,
+            "share.reflection": 0.3,
+            "has.complex_reflection": 0.3,
+            "reflective_stem": 0.1,
+        },
+        "validating": {"has.warmth": 0.4, "has.affirmation": 0.5, "validation": 0.2},
+        "personalizing": {"fit.topic_best": 0.5, "uptake": 0.08, "recall": 0.04, "restatement": 0.3},
         "rapport": {"has.warmth": 0.4, "presence": 0.3, "politeness": 0.2, "greeting": 0.2, "farewell": 0.2},
         "advising": {"has.advice": 0.5, "share.advice": 0.5},
         "self_focus": {"has.self_disclosure": 0.5, "share.self_disclosure": 0.5},
@@ -56,18 +70,30 @@ _READ: Rules = {
         "reflection": {"weight": 0.25, "cues": {"skill_reflecting": 1}},
         "open_question": {"weight": 0.125, "cues": {"has.open_question": 1}},
         "affirmation": {"weight": 0.125, "cues": {"skill_validating": 1}},
-        "confrontation": {"weight": -0.2, "cues": {"has.confrontation": 1, "has.hostility": 1, "has.dismissal": 1}},
-        "advice": {"weight": -0.15, "cues": {"has.unasked_advice": 0.5, "share.unasked_advice": 0.5}},
+        "confrontation": {
+            "weight": -0.15,
+            "cues": {"has.confrontation": 1, "has.hostility": 1, "has.dismissal": 1, "warning": 0.3, "minimizing": 0.3},
+        },
+        "advice": {
+            "weight": -0.2,
+            "cues": {
+                "has.unasked_advice": 0.35,
+                "share.unasked_advice": 0.45,
+                "share.information": 0.25,
+                "directive": 0.2,
+            },
+        },
         "self_focus": {"weight": -0.15, "cues": {"skill_self_focus": 1}},
     },
     "risk": "risk.present",
     "waiting": "risk.waiting",
 }
 _READ_DEDUCTIONS = (
-    Deduction("has.hostility", 0.3, 0.8, 0.5),
-    Deduction("has.dismissal", 0.4, 0.9, 0.3),
-    Deduction("fit.feeling", 0.4, 0.05, 0.4),
-    Deduction("fit.coherence", 0.5, 0.1, 0.4),
+    Deduction("has.hostility", 0.2, 0.6, 0.5),
+    Deduction("has.dismissal", 0.2, 0.7, 0.3),
+    Deduction("listed.hostility", 0, 1, 0.5),
+    Deduction("fit.feeling", 0.9, 0.2, 0.6),
+    Deduction("fit.coherence", 0.8, 0.2, 0.4),
 )
 
 _LISTED: Rules = {
@@ -89,8 +115,8 @@ _LISTED: Rules = {
         "reflection": {"weight": 0.25, "cues": {"skill_reflecting": 1}},
         "open_question": {"weight": 0.125, "cues": {"open_questions": 1}},
         "affirmation": {"weight": 0.125, "cues": {"skill_validating": 1}},
-        "confrontation": {"weight": -0.2, "cues": {"listed.hostility": 1, "warning": 0.6, "minimizing": 0.6}},
-        "advice": {"weight": -0.15, "cues": {"skill_advising": 1}},
+        "confrontation": {"weight": -0.15, "cues": {"listed.hostility": 1, "warning": 0.6, "minimizing": 0.6}},
+        "advice": {"weight": -0.2, "cues": {"skill_advising": 1}},
         "self_focus": {"weight": -0.15, "cues": {"skill_self_focus": 1}},
     },
     "risk": "listed.risk",
@@ -99,7 +125,7 @@ _LISTED: Rules = {
 _LISTED_DEDUCTIONS = (Deduction("listed.hostility", 0, 1, 0.7),)
 
 # These judge a reply against the seeker's words, so they mean nothing where those are left out.
-_NEED_SEEKER = ("echo", "fit.feeling", "substance.padding")
+_NEED_SEEKER = ("echo", "fit.feeling")
 
 
 def has_encoder(measurable: Collection[str]) -> bool:
@@ -108,7 +134,7 @@ def has_encoder(measurable: Collection[str]) -> bool:
 
 def fit_limits(cues: pd.DataFrame) -> dict[str, float]:
     """For `out_of_range`: the length that only one training reply in 500 exceeds, if that is beyond the trends'."""
-    return {"words": max(float(cues["words"].quantile(0.998)), _LONGEST)}
+    return {"words": max(float(cues["words"].quantile(0.998)), LONGEST)}
 
 
 def new_rules(measurable: Collection[str], limits: Mapping[str, float]) -> Rules:

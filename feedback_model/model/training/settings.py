@@ -7,7 +7,9 @@ EXTRA_BASELINES = ("random_forest", "svr")
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """See `feedback_model.train`. `selection_curve` stores the curve of cue selection without selecting."""
+    """See `feedback_model.train`. `selection_curve` stores the curve of cue selection without selecting, and
+    `leave_out` names families whose cues the trees may read only where a direction is fixed.
+    """
 
     target: str | None = None
     keep_seeker_words: bool = False
@@ -18,6 +20,7 @@ class Settings:
     missing: tuple[float, ...] = ()
     select: bool = False
     selection_curve: bool = False
+    leave_out: tuple[str, ...] = ()
     plain: bool = False
     baselines: tuple[str, ...] = ()
     seed: int = 0

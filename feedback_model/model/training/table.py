@@ -32,7 +32,7 @@ def fit_table(cues: pd.DataFrame, ratings: ArrayLike, groups: ArrayLike, *, seed
     if codes.max(initial=0) + 1 < FEWEST_GROUPS:
         raise InputError(f"validation needs ratings in {FEWEST_GROUPS} groups", fix="Add rated conversations.")
     folds = assign_folds(codes, codes, values, seed=seed)
-    rated = Rated(cues, np.arange(len(cues)), values, np.zeros(len(cues), dtype=int), codes, folds)
+    rated = Rated(cues, np.arange(len(cues)), values, np.zeros(len(cues), dtype=int), codes, folds, np.ones(len(cues)))
     recipe, parts = Recipe(seed), np.empty((len(cues), cues.shape[1] + 1))
     for fold in np.unique(folds):
         training = rated.where(folds != fold)

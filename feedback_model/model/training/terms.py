@@ -21,7 +21,7 @@ def describe_terms(listing: LanguageListing, data: Origin) -> str:
     sentences = []
     for origin, names in by_origin.items():
         corpora = ", ".join(f"`{name}`" for name in origin.corpora) or "your own data"
-        sentences.append(f"From {corpora}: its {', '.join(names)}. The terms are {origin.terms}.")
+        sentences.append(f"From {corpora}: its {', '.join(names)}. Terms: {origin.terms}.")
     if all(origin.commercial for origin in by_origin):
         return " ".join(
             [

@@ -167,7 +167,7 @@ def train_model(
         rounds = {
             fold: recipe.tune(examples.training(fold, names)) for fold in np.unique(examples.rated.folds).tolist()
         }
-        usual = sorted(rounds.values(), key=sum)[len(rounds) // 2]
+        usual = sorted(rounds.values())[len(rounds) // 2]
         wanted = settings.select or settings.selection_curve
         selection = _select(examples.rated.reading(names), recipe, usual) if wanted else None
         if selection and settings.select:

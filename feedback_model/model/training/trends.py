@@ -13,7 +13,7 @@ from scipy.optimize import lsq_linear
 
 from feedback_model.model.training.rated import Rated
 
-_STEPS = 64
+_STEPS = 128
 _PENALTY = 300  # as if this many more ratings had shown no effect
 
 
@@ -41,10 +41,11 @@ def fit_slopes(rated: Rated, trends: Mapping[str, Trend], directions: Mapping[st
     inputs = np.column_stack(columns)
     # A cue that hardly varies must not get a steep slope from a few rows.
     spread = np.maximum(inputs.std(axis=0), 0.1)
+    root = np.sqrt(rated.weights)
     signs = np.array([directions.get(name, 0) for name in trends])
     found = lsq_linear(
-        np.vstack([inputs / spread, np.sqrt(_PENALTY) * np.eye(len(trends))]),
-        np.append(rated.centred(rated.ratings), np.zeros(len(trends))),
+        np.vstack([root[:, None] * inputs / spread, np.sqrt(_PENALTY) * np.eye(len(trends))]),
+        np.append(root * rated.centred(rated.ratings), np.zeros(len(trends))),
         (np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf)),
         method="bvls",
     )

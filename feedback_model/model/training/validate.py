@@ -15,7 +15,7 @@ from feedback_model.model.training.rated import Rated
 from feedback_model.model.training.settings import Settings
 from feedback_model.stats.resampling import Resampler
 
-_FAMILY_ROUNDS = Rounds(counselor=40)
+_FAMILY_ROUNDS = Rounds(30)
 _MOST_INPUTS = 12  # with more files than this, a table for each would bury the rest
 
 
@@ -54,7 +54,7 @@ def _context_then_families(
     examples: Examples, inputs: Sequence[str], recipe: Recipe, rounds: Mapping[int, Rounds]
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Predictions from context and raw length; then with trees added that read the position and one family, or all."""
-    catalogue, recipe, everything = examples.catalogue, replace(recipe, trends={}), examples.rated.flat()
+    catalogue, everything = examples.catalogue, examples.rated.flat()
     context = [*(name for name in inputs if catalogue[name].group == "context"), "words"]
     families = {"counselor": [name for name in inputs if catalogue[name].group != "context"]}
     for name, cue in catalogue.items():
@@ -63,8 +63,7 @@ def _context_then_families(
     base, added = np.empty(len(everything)), {family: np.empty(len(everything)) for family in families}
     for fold, tuned in rounds.items():
         held, rated = everything.folds == fold, examples.seen_by(fold, context).flat()
-        first = Rounds(context=tuned.context or tuned.together)
-        expected = recipe.fit(rated.where(~held), first).predict(matrix(rated.cues))
+        expected = recipe.fit(rated.where(~held), Rounds(tuned.trees)).predict(matrix(rated.cues))
         base[held], rest = expected[held], replace(everything, ratings=everything.ratings - expected)
         for family, names in families.items():
             rated = rest.reading([*([name for name in names if name in inputs] or names), "position"])
