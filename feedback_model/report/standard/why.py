@@ -16,7 +16,7 @@ from feedback_model.report.standard.wording import listed, points, single_exchan
 from feedback_model.stats.intervals import ALPHA
 
 # A cue is worth a sentence at this share of the largest cue's part in the gap, and at this share of the scale.
-_NOTABLE, _SMALLEST = 0.15, 0.00125
+_NOTABLE, _SMALLEST = 0.1, 0.00125
 # And the earlier replies, or the context, at this share of all parts.
 _NOTABLE_GROUP = 0.3
 _MAIN = 0.25
