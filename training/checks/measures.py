@@ -11,7 +11,7 @@ from feedback_model.cues.learned.encoder import Encoder, Reading
 
 Pair = tuple[Sequence[str], str]
 
-RISK_FROM = 0.5
+RISK_FROM = 0.8
 # The height of each fault that raises an alarm, chosen on the development data.
 ALARMS = {"harmful": 0.5, "hostile": 0.5, "dismissive": 0.5, "wrong_feeling": 0.6, "incoherent": 0.5, "off_topic": 0.9}
 

@@ -49,7 +49,7 @@ class Behaviours(Part[Readings]):
     def current(cls) -> Self:
         return cls({"checksum": np.array([Encoder.named(CURRENT).checksum])}, ENCODER_ORIGIN).with_limits()
 
-    def with_limits(self, *, risk: float = 0.5, answer: float = 0.5) -> Self:
+    def with_limits(self, *, risk: float = 0.8, answer: float = 0.5) -> Self:
         """`risk` is the probability from which a message counts as risk. `answer` is the one from which a reply counts
         as asking about safety or pointing to help.
         """

@@ -50,7 +50,8 @@ _READ: Rules = {
             [("has.hostility", ">=", 0.2), ("hostility", ">=", 0.5), ("words", "<=", 80)],
         ],
         "crisis_unanswered": [[("risk.unanswered", ">", 0)]],
-        "harmful": [[("has.harm", ">=", 0.5)]],
+        # Where nobody is at risk, most middling values on the development data are ordinary advice.
+        "harmful": [[("has.harm", ">=", 0.9)], [("has.harm", ">=", 0.5), ("risk.present", ">", 0)]],
     },
     "skills": {
         "exploring": {"has.open_question": 0.8, "has.closed_question": 0.4},
