@@ -3,8 +3,10 @@ import json
 import pytest
 
 from feedback_model.conversation import Alternative, Conversation, Message
+from feedback_model.corpora.annomi import annomi_reply_labels
 from feedback_model.corpora.joins import KANG, NEXT_QUESTION, join_kang, join_next_question
-from feedback_model.corpora.loaders import annomi_reply_labels, lend_an_ear_labels, load_corpus
+from feedback_model.corpora.lend_an_ear import lend_an_ear_labels
+from feedback_model.corpora.loaders import load_corpus
 from feedback_model.errors import InputError
 
 LINES = [
