@@ -95,14 +95,16 @@ class Predictor:
 
     def own_part(self, rows: Measured, typical: Mapping[str, float]) -> np.ndarray:
         """How far each reply's score lies from that of the typical reply in its place."""
-        anchors = self._trees(rows.cues.assign(**typical), rows.folds)
-        return self._trees(rows.cues, rows.folds) - anchors - rows.lost.sum(axis=1)
+        inputs = self._tree_inputs(rows.cues)
+        replaced = np.array([typical.get(name, np.nan) for name in self.cues], dtype=np.float32)
+        anchors = self._trees(np.where([name in typical for name in self.cues], replaced, inputs), rows.folds)
+        return self._trees(inputs, rows.folds) - anchors - rows.lost.sum(axis=1)
 
     def _tree_inputs(self, cues: pd.DataFrame) -> np.ndarray:
         return np.ascontiguousarray(cues[list(self.cues)], dtype=np.float32)
 
-    def _trees(self, cues: pd.DataFrame, folds: np.ndarray) -> np.ndarray:
-        inputs, found = self._tree_inputs(cues), np.zeros(len(cues))
+    def _trees(self, inputs: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        found = np.zeros(len(inputs))
         for fold in np.unique(folds):
             found[folds == fold] = self.forest.predict(fold_name(fold), inputs[folds == fold])
         return found
@@ -111,7 +113,8 @@ class Predictor:
         return np.array(self.mean_deductions) - lost
 
     def _ordinary(self, rows: Measured) -> np.ndarray:
-        return self.base_value + self._deducted(rows.lost).sum(axis=1) + self._trees(rows.cues, rows.folds)
+        trees = self._trees(self._tree_inputs(rows.cues), rows.folds)
+        return self.base_value + self._deducted(rows.lost).sum(axis=1) + trees
 
     def _moved(self, rows: Measured) -> np.ndarray:
         """What the safety rule adds to each score."""

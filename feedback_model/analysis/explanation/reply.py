@@ -214,6 +214,6 @@ def explain_reply(
     turn = turns[-1] if turn is None else turn
     alternatives = [Alternative(f"rewording {index}", turn, text) for index, text in enumerate(rewordings, 1)]
     so_far = [replace(conversation, messages=conversation.messages[: turn + 1], alternatives=alternatives)]
-    scored, batch = model.score(so_far, explain=True, surface=False), model.batch(so_far)
+    scored, batch = model.score(so_far, explain=True, lean=True), model.batch(so_far)
     explainer = Explainer(model, batch)
     return [explainer.explain(scored, last, last) for last in range(-1 - len(rewordings), 0)]

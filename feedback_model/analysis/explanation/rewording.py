@@ -50,7 +50,7 @@ def changes(model: Model, conversation: Conversation, explained: Sequence[Explai
         return []
     turn = len(conversation.messages) - 1
     alternatives = [Alternative(str(index), turn, other.text) for index, other in enumerate(others)]
-    scored = model.score([replace(conversation, alternatives=alternatives)], refits=True, surface=False)
+    scored = model.score([replace(conversation, alternatives=alternatives)], refits=True, lean=True)
     scored = scored.take(np.arange(len(scored))[-len(explained) :])
     assert scored.refits is not None
     floor = _SMALLEST_SHARE * (model.scale[1] - model.scale[0])
