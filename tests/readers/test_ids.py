@@ -47,6 +47,15 @@ def test_keys_that_became_a_column_get_a_warning(caplog):
     assert "--column system='level_0'" in caplog.text
 
 
+@pytest.mark.parametrize(("kind", "column"), [("csv", "column_1"), ("parquet", "level_0")])
+def test_keys_that_were_saved_get_a_warning_whose_advice_works(tmp_path, caplog, kind, column):
+    path = tmp_path / f"stacked.{kind}"
+    getattr(pd.concat({"human": FRAME, "bot": FRAME}), f"to_{kind}")(path)
+    read(path)
+    assert f"--column system='{column}'" in caplog.text
+    assert [each.system for each in read(path, columns={"system": column})] == ["human", "bot"]
+
+
 def test_a_passage_without_spaces_is_free_text_and_a_dated_title_is_not(load):
     passage, title = "我最近一直睡不好觉而且心情很差不知道该怎么办", "Session 3 with client 12 on 4 May 2024"
     first, second = load("a.csv", f"id,prompt,reply\n{passage},a,b\n{title},c,d\n")

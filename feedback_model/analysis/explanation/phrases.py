@@ -21,7 +21,7 @@ def _direction(model: Model, name: str) -> float:
     return model.manifest["directions"].get(name, 0) if rule is None else rule.start - rule.full
 
 
-def _is_present(cue: Cue, value: float) -> bool:
+def is_present(cue: Cue, value: float) -> bool:
     return value >= 0.5 if cue.unit in _EITHER_OR else value > 0
 
 
@@ -33,14 +33,14 @@ def is_high(model: Model, name: str, value: float, points: float) -> bool:
     if direction := _direction(model, name):
         return direction * points > 0
     typical = _typical(model, name)
-    return _is_present(cue, value) if math.isnan(typical) else value > typical
+    return is_present(cue, value) if math.isnan(typical) else value > typical
 
 
 def describe(cue: Cue, value: float, *, high: bool) -> str:
     """A sentence without its full stop. Its subject is the reply, which goes without saying, or else the seeker."""
     if math.isnan(value):
         return f"“{cue.label}” does not apply here"
-    present = _is_present(cue, value)
+    present = is_present(cue, value)
     if high == present and (cue.unit in _EITHER_OR or high or value == 0):
         phrase = cue.plain.does if high else cue.plain.lacks
     elif high:

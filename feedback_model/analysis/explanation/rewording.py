@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
+from feedback_model.analysis.explanation.phrases import is_present
 from feedback_model.analysis.explanation.reply import ExplainedReply
 from feedback_model.conversation import Alternative, Conversation
 from feedback_model.model.model import Model
@@ -57,14 +59,13 @@ def changes(model: Model, conversation: Conversation, explained: Sequence[Explai
     found = []
     for row, other in enumerate(others, 1):
         smallest = max(floor, 2 * float(np.std(scored.refits[row] - scored.refits[0], ddof=1)))
-        moved = (scored.cues.iloc[row] - scored.cues.iloc[0]).dropna().to_dict()
         score, technique = other.score - first.score, other.technique - first.technique
         found.append(
             Change(
                 score=score,
                 smallest=smallest,
                 score_matters=abs(score) >= smallest,
-                score_reasons=_largest(_cue_shifts(model, first, other, moved), floor / 4),
+                score_reasons=_largest(_cue_shifts(model, first, other, scored.cues.iloc[[0, row]]), floor / 4),
                 technique=technique,
                 technique_matters=abs(technique) >= SMALLEST_TECHNIQUE,
                 technique_reasons=_largest(_technique_shifts(first, other), SMALLEST_TECHNIQUE / 4),
@@ -75,13 +76,16 @@ def changes(model: Model, conversation: Conversation, explained: Sequence[Explai
     return found
 
 
-def _cue_shifts(model: Model, first: ExplainedReply, other: ExplainedReply, moved: dict) -> list[Shift]:
+def _cue_shifts(model: Model, first: ExplainedReply, other: ExplainedReply, cues: pd.DataFrame) -> list[Shift]:
     """A cue whose value stayed may still shift, through its interplay with one that moved. That is no reason."""
     shifts = []
     for name, points in other.contributions.items():
-        if moved.get(name):
-            plain = model.catalogue[name].plain
-            says = plain.higher if moved[name] > 0 else plain.lower
+        cue, (old, new) = model.catalogue[name], cues[name]
+        if old < new or old > new:
+            if is_present(cue, old) != is_present(cue, new):
+                says = cue.plain.does if new > old else cue.plain.lacks
+            else:
+                says = cue.plain.higher if new > old else cue.plain.lower
             shifts.append(Shift(name, says, points - first.contributions[name]))
     return shifts
 

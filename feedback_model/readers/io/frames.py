@@ -84,8 +84,11 @@ def read_parquet(source: Source, reading: Reading) -> Grid:
                 limit = limits.unpacked_limit(source.size)
                 if sum(group.total_byte_size for group in groups) > limit:
                     raise too_large(source, limit)
-                names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-                yield names
+                stored = file.schema_arrow.names
+                # An unnamed index only numbers the rows, but the first of two holds the keys of concatenated frames.
+                keys = {"__index_level_0__": "level_0"} if "__index_level_1__" in stored else {}
+                names = [name for name in stored if name in keys or not name.startswith("__index_level_")]
+                yield [keys.get(name, name) for name in names]
                 for batch in file.iter_batches(_ROWS_AT_ONCE // 8, use_threads=False):
                     columns = zip(batch.schema.names, batch.columns, strict=True)
                     yield [column.to_pylist() for name, column in columns if name in names]

@@ -50,6 +50,8 @@ class Layout:
         self.positions = {ours: grid.header.index(theirs) for ours, theirs in self.names.items()}
         self._others = [(index, name) for index, name in enumerate(grid.header) if name not in self.names.values()]
         self.models = [index for index, name in self._others if plain(name) in _MODELS]
+        if grid.header[:2] == ["column_1", "column_2"] and "column_1" not in self.names.values():
+            self.models.append(0)  # `to_csv` leaves the keys of concatenated frames, and their rows' numbers, unnamed.
         self._previous: tuple[list[Any], dict[str, Any]] = ([], {})
 
     def announce(self, reading: Reading) -> None:
