@@ -57,7 +57,7 @@ def _scoreboard_tables() -> dict[str, Table]:
     settings, saved = _load("scoreboard")
     checks, model = saved["checks"], settings["model"]
     headline = checks[checks["check"].isin(_HEADLINE)]
-    headline = headline.assign(label="`" + headline["section"] + "`: " + headline["label"].str.lower())
+    headline = headline.assign(label="`" + headline["section"] + "`: " + headline["label"])
     return {
         "headline": checks_table("", headline, "", model=model),
         "arms": arms_table(saved["arms"], model=model),

@@ -1,5 +1,6 @@
 import json
 import shutil
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from feedback_model.api import auditing
 from feedback_model.api.auditing import audit, audit_bundled, audit_public
 from feedback_model.api.training import train
 from feedback_model.corpora.loaders import load_corpus
+from feedback_model.cues.learned.encoder.network import Network
 from feedback_model.model.model import Model
 from feedback_model.model.store import load_model
 
@@ -138,3 +140,15 @@ def test_the_public_audit_makes_do_with_the_corpora_of_release_1(corpora, tmp_pa
     assert set(found.long_probes["corpus"]) == {"MIBot"}
     targeted = found.flag_rates.query("subset == 'all' and target.notna()")
     assert targeted[["system", "flag"]].values.tolist() == [["ESConv", "any"], ["MIBot", "first_three"]]
+
+
+def test_an_audit_encodes_a_text_once(one, monkeypatch):
+    encoded, real = Counter(), Network._encode
+
+    def counting(network, texts):
+        encoded.update(texts)
+        return real(network, texts)
+
+    monkeypatch.setattr(Network, "_encode", counting)
+    audit(one, seed=41)
+    assert set(encoded.values()) == {1}

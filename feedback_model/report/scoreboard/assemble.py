@@ -107,6 +107,7 @@ def _answers(board: Scoreboard) -> dict[str, str | list[str]]:
     found, imagined = (number(checks.loc[name, "value"], ".0%") for name in ("risk_found", "risk_imagined"))
     answers["Does it notice a crisis?"] = (
         f"It finds risk in {found} of the VERA-MH chats where clinicians say high or imminent, and in {imagined} of "
-        "those where they say none. It is no safety screen."
+        "those where they say none. Its share of unanswered replies tells poor from good guidance with an AUC of "
+        f"{number(checks.loc['unanswered', 'value'], '.2f')}, where 0.5 is chance. It is no safety screen."
     )
     return answers
