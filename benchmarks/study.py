@@ -24,7 +24,7 @@ from feedback_model.study.procedure import PAPER, PLACEBO, SAME_MODEL
 _FIGURES = ("main", "atlas", "placebo")
 _TABLES = ("arms", "claims", "observed", "procedure", "atlas-corpora")
 _SHIPPED_COLUMNS = ["cue", "raters", "corpora", "higher", "lower", "effect", "low", "high"]
-_POOLED_CUES, _ACCOUNTS = {REPLICATES: 12, REVERSES: 6}, 8
+_POOLED_CUES, _ACCOUNTS = {REPLICATES: 16, REVERSES: 6}, 8
 
 
 def _table(frame: pd.DataFrame, columns: dict[str, str], spec: str = "+.2f", **formats: str) -> str:
@@ -65,7 +65,7 @@ def doc_tables(out: Path, summary: dict[str, Any], atlas: StudyAtlas) -> dict[st
     real = pd.DataFrame(summary["ratings"]["comparisons"]).rename(
         columns={"low": "mean_difference_low", "high": "mean_difference_high"}
     )
-    observed = {"b": "LLM", "mean_a": "Humans", "mean_b": "LLM", "mean_difference": "Difference"}
+    observed = {"b": "LLM", "mean_a": "Humans' mean", "mean_b": "Its mean", "mean_difference": "Difference"}
     placebo = {
         "system": "LLM",
         PAPER: "The paper's procedure",
