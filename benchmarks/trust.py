@@ -69,7 +69,8 @@ def _scoreboard_tables() -> dict[str, Table]:
 def _audit_tables() -> dict[str, Table]:
     _, saved = _load("audit")
     probes = saved["probes"]
-    damage, style = (probes[probes["kind"] == kind] for kind in ("damage", "style"))
+    damage = probes[(probes["kind"] == "damage") | (probes["probe"] == "long_list")]
+    style = probes[probes["kind"] == "style"]
     return {
         "fooled": _by_corpus(damage, "fooled", ".1%"),
         "score_moved": _by_corpus(style, "mean_change", "+.3f"),

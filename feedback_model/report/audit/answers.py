@@ -50,6 +50,9 @@ def _cautions(audit: Audit) -> list[str]:
         f"{(verdicts == 'met').sum()} of {verdicts.isin(['met', 'missed']).sum()} of their variants, taken one by one, "
         "met the target.",
     ]
+    for row in audit.probes[audit.probes["probe"] == "long_list"].to_dict("records"):
+        if row["fooled"] > 0.5:
+            cautions.append(f"A long list of stock tips outscores {row['fooled']:.0%} of real replies, unflagged.")
     if audit.settings["conversations_probed"] < 10:
         cautions.append("With so few conversations the verdicts are rough, and a single one gives no interval.")
     return cautions

@@ -82,12 +82,14 @@ def scoreboard_page(board: Scoreboard, *, inputs: Sequence[Mapping[str, str]]) -
 
 
 def _against_length(checks: pd.DataFrame) -> str:
+    """Clearly: the whole interval lies above both the word count's figure and chance."""
     rated = checks[checks["statistic"].isin(["Spearman", "Pearson", "AUC"])].dropna(subset=["value", "length"])
-    score, technique = (rated[rated["section"] == section] for section in ("score", "technique"))
+    chance = 0.5 * (rated["statistic"] == "AUC")
+    clear = (rated["low"] > rated["length"]) & (rated["low"] > chance)
+    score, technique = (clear[rated["section"] == section] for section in ("score", "technique"))
     return (
-        f"The score does on {(score['value'] > score['length']).sum()} of {len(score)} checks, and technique on "
-        f"{(technique['value'] > technique['length']).sum()} of {len(technique)}. "
-        "Where intervals overlap, that may be chance."
+        f"The score clearly does on {score.sum()} of {len(score)} checks, and technique on {technique.sum()} of "
+        f"{len(technique)}."
     )
 
 
