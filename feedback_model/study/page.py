@@ -40,6 +40,7 @@ def study_page(
 ) -> Page:
     page = build_page(study.findings, inputs=[*corpora, *replies])
     page.title = "Human counselors and LLMs: the study on public corpora"
+    page.subtitle = f"{len(study.findings.comparisons)} arms · real ratings from {len(study.atlas.corpora)} corpora"
     page.answers = _answers(study, sample)
     page.asides = {}
     rated = rating_sections(study.findings)
@@ -136,7 +137,7 @@ def _arms_table(findings: Findings) -> Table:
         "arms",
         frame,
         "The LLM less the humans in each arm, with 95% intervals.",
-        columns={"b": "LLM", "a": "Humans", "paired": "Paired", "n": "n", "score": "Predicted rating"}
+        columns={"b": "LLM", "a": "Humans", "score": "Predicted rating"}
         | {"matched": "At equal length and position", "technique": "Technique"},
         intervals={name: (f"{name}_low", f"{name}_high") for name in views},
         formats=dict.fromkeys(views, "+.2f"),

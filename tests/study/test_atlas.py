@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from feedback_model.analysis.ratings.atlas import Atlas
+from feedback_model.analysis.ratings.atlas import Atlas, shipped_atlas
 from feedback_model.model.store import load_model
 from feedback_model.stats.intervals import Estimate
 from feedback_model.study.atlas import StudyAtlas, pool, teachers, verdicts
@@ -73,3 +73,9 @@ def test_a_skill_is_learned_from_whatever_taught_its_cues():
         set(),
         *[{"esconv"}] * 3,
     ]
+
+
+def test_the_shipped_atlas_is_of_the_default_models_cues():
+    cues = {cue for cue in shipped_atlas().pooled["cue"] if not cue.startswith(("skill_", "technique"))}
+    assert {"words", "has.warmth"} <= cues <= set(load_model().catalogue)
+    assert "of 10 corpora" in shipped_atlas().held("words")
