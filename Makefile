@@ -11,7 +11,7 @@ serve: $(READY)
 	$(BIN)/feedback-model serve --open
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

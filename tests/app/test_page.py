@@ -21,7 +21,7 @@ def page(browser, workbench):
     page, faults = browser.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: request.url.startswith((workbench.url, "data:")) or faults.append(request.url))
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=60_000)
     page.goto(workbench.url)
     expect(page.locator("#original")).to_be_visible()
     yield page

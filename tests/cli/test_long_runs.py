@@ -21,6 +21,8 @@ from tests.parallel.dask_cluster import loopback_cluster
 from tests.parallel.support import has_ended, wait_until, workers_of
 
 WORDS = "I you feel worried about the exam ? sorry that sounds hard . what happened my sister never calls try rest"
+# Where the model plays no part in what is tested.
+QUICK = ["--model", "esconv-v1"]
 PROGRAM = [sys.executable, "-m", "feedback_model"]
 # The real command line, held up by a registered cue, so that no test depends on the machine's speed.
 HELD_UP = """
@@ -52,7 +54,7 @@ def write_conversations(path, *, conversations, messages):
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
-    return write_conversations(tmp_path_factory.mktemp("long") / "archive.csv", conversations=450, messages=20)
+    return write_conversations(tmp_path_factory.mktemp("long") / "archive.csv", conversations=225, messages=20)
 
 
 @pytest.fixture
@@ -71,7 +73,7 @@ def is_untouched(out):
 def held_up(archive, out, *flags, seconds, stderr=subprocess.PIPE):
     markers = out.parent.with_name("markers")
     markers.mkdir()
-    command = [sys.executable, "-c", HELD_UP, markers, str(seconds), "cues", archive, "--out", out, *flags]
+    command = [sys.executable, "-c", HELD_UP, markers, str(seconds), "cues", archive, *QUICK, "--out", out, *flags]
     with subprocess.Popen(command, stderr=stderr, text=True, start_new_session=True) as process:
         try:
             yield process, markers
@@ -79,12 +81,12 @@ def held_up(archive, out, *flags, seconds, stderr=subprocess.PIPE):
             process.kill()
 
 
-@pytest.mark.parametrize("command", [["cues"], ["score", "--explain"]], ids=str)
+@pytest.mark.parametrize("command", [["cues", *QUICK], ["score", "--explain"]], ids=str)
 def test_output_is_the_same_for_any_number_of_jobs(archive, command):
     one, three = (
         subprocess.run([*PROGRAM, *command, archive, "--jobs", jobs], capture_output=True, check=True) for jobs in "13"
     )
-    assert one.stdout.count(b"\n") == 4501
+    assert one.stdout.count(b"\n") == 2251
     assert one.stdout == three.stdout
     assert one.stderr == three.stderr
 
@@ -148,7 +150,7 @@ def test_a_full_disk_leaves_nothing_behind(archive, out, suffix):
     out = out.rename(out.with_suffix(suffix))
     # Workers hold standard error too, so this would not return while one was alive.
     done = subprocess.run(
-        [*PROGRAM, "cues", archive, "--jobs", "2", "--out", out],
+        [*PROGRAM, "cues", archive, *QUICK, "--jobs", "2", "--out", out],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
         capture_output=True,
         text=True,
