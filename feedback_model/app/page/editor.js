@@ -63,7 +63,12 @@
     explain();
   }
 
+  // One paste can come as several events, and reading it again would reset the lists and the reply under the user's hands.
+  let lastRead = "";
   const read = coalesced(async () => {
+    const asked = JSON.stringify([pasted.value, choices]);
+    if (asked === lastRead) return;
+    lastRead = asked;
     messages = [];
     try {
       if (pasted.value.trim()) messages = await ask("conversation", { text: pasted.value, choices });
