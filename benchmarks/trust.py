@@ -6,22 +6,20 @@ Each name measures that summary again first, which needs the public corpora.
 import argparse
 import json
 import logging
-import re
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import feedback_model as fm
+from benchmarks.doc_tables import ROOT, with_tables
 from feedback_model.outputs.files import write_text
 from feedback_model.report.audit.card import markdown_table
 from feedback_model.report.audit.tables import probe_table
 from feedback_model.report.render.page import Table
 from feedback_model.report.scoreboard.tables import arms_table, checks_table, pairs_table
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "docs" / "scoreboard.md", ROOT / "docs" / "audit.md"]
-_MARKED = re.compile(r"(<!-- (\S+): written by python -m benchmarks.trust -->\n).*?(<!-- end -->)", re.DOTALL)
 _HEADLINE = ["esconv", "chatbot_users", "exchanges", "readers", "care"]
 _HEADLINE += ["experts_technique", "pair_technique", "quality_technique"]
 _WEAKEST = 6
@@ -95,9 +93,7 @@ def _by_corpus(probes: pd.DataFrame, measure: str, spec: str) -> Table:
 def rewritten(page: Path) -> str:
     """The page, with each marked table as the summaries give it."""
     tables = _scoreboard_tables() | _audit_tables()
-    return _MARKED.sub(
-        lambda found: f"{found[1]}{markdown_table(tables[found[2]])}\n{found[3]}", page.read_text(encoding="utf-8")
-    )
+    return with_tables(page, "python -m benchmarks.trust", {name: markdown_table(it) for name, it in tables.items()})
 
 
 def main() -> None:
