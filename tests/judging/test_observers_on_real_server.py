@@ -7,7 +7,8 @@ from tests.llm.judging import CURT, KIND
 
 
 def test_roles_and_simulate(cli, real_llm, tmp_path):
-    assert cli("roles", "--count", 1, *real_llm.flags, "--max-tokens", 8, "--out", tmp_path / "r.csv").status == 0
+    # The only write-up is cut, so the run fails. Its table is still written, since there was none before.
+    assert cli("roles", "--count", 1, *real_llm.flags, "--max-tokens", 8, "--out", tmp_path / "r.csv").status == 1
     role = pd.read_csv(tmp_path / "r.csv").iloc[0]
     assert role.prose_status == "truncated" and role.card == role.notes
     KIND.to_csv(tmp_path / "corpus.csv", index=False)
