@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from feedback_model.analysis.explanation.reply import ExplainedReply, explain_reply
+from feedback_model.analysis.explanation.reply import ExplainedReply, explain_last, explain_reply, with_rewordings
 from feedback_model.analysis.explanation.rewording import Change, changes
 from feedback_model.conversation import Conversation
 from feedback_model.errors import InputError
@@ -71,10 +71,9 @@ def explain(
     texts = [_as_read(text, options) for text in ([rewordings] if isinstance(rewordings, str) else rewordings)]
     if system not in (None, conversation.system):
         conversation, turn = _with_alternative(conversation, str(system), turn), None
-    replies = explain_reply(loaded, conversation, turn, rewordings=texts)
-    reply = next(each for each in reversed(conversation.replies()) if turn in (None, each.turn))
-    so_far = replace(conversation, messages=conversation.messages[: reply.turn + 1])
-    return Explanation(reply.prompt, replies, changes(loaded, so_far, replies))
+    so_far = with_rewordings(conversation, turn, texts)
+    replies, scored = explain_last(loaded, so_far)
+    return Explanation(so_far.replies()[-1].prompt, replies, changes(loaded, scored, replies))
 
 
 def _reply_model(model: ModelSource, dictionary: PathLike | None) -> Model:

@@ -194,7 +194,12 @@ class Model:
 
         `surface=False` skips the slow cues that no result needs, and `lean=True` skips all that no result needs.
         """
-        batch = self.batch(conversations)
+        return self.score_batch(self.batch(conversations), explain=explain, refits=refits, surface=surface, lean=lean)
+
+    def score_batch(
+        self, batch: Batch, *, explain: bool = False, refits: bool = False, surface: bool = True, lean: bool = False
+    ) -> Scored:
+        """As `score`, for a caller that goes on to use the batch's measurements."""
         names = [
             name
             for name, cue in self.catalogue.items()

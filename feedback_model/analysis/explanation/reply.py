@@ -203,6 +203,11 @@ def explain_reply(
     model: Model, conversation: Conversation, turn: int | None = None, *, rewordings: Sequence[str] = ()
 ) -> list[ExplainedReply]:
     """Explain the reply that ends at `turn`, by default the last, and then each rewording in its place."""
+    return explain_last(model, with_rewordings(conversation, turn, rewordings))[0]
+
+
+def with_rewordings(conversation: Conversation, turn: int | None, rewordings: Sequence[str]) -> Conversation:
+    """The conversation up to the reply that ends at `turn`, with the rewordings as that reply's alternatives."""
     turns = [reply.turn for reply in conversation.replies()]
     if not turns or (turn is not None and turn not in turns):
         raise InputError(
@@ -213,7 +218,12 @@ def explain_reply(
         )
     turn = turns[-1] if turn is None else turn
     alternatives = [Alternative(f"rewording {index}", turn, text) for index, text in enumerate(rewordings, 1)]
-    so_far = [replace(conversation, messages=conversation.messages[: turn + 1], alternatives=alternatives)]
-    scored, batch = model.score(so_far, explain=True, lean=True), model.batch(so_far)
+    return replace(conversation, messages=conversation.messages[: turn + 1], alternatives=alternatives)
+
+
+def explain_last(model: Model, so_far: Conversation) -> tuple[list[ExplainedReply], Scored]:
+    """The last reply and its alternatives, explained, and their rows. Alternatives bring the refits, to compare by."""
+    batch, last = model.batch([so_far]), range(-1 - len(so_far.alternatives), 0)
+    scored = model.score_batch(batch, explain=True, refits=bool(so_far.alternatives), lean=True)
     explainer = Explainer(model, batch)
-    return [explainer.explain(scored, last, last) for last in range(-1 - len(rewordings), 0)]
+    return [explainer.explain(scored, row, row) for row in last], scored.take(np.arange(len(scored))[last])

@@ -1,15 +1,15 @@
 """What a rewording changes about a reply, why, and whether the change is large enough to mean anything."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from feedback_model.analysis.explanation.phrases import is_present
 from feedback_model.analysis.explanation.reply import ExplainedReply
-from feedback_model.conversation import Alternative, Conversation
 from feedback_model.model.model import Model
+from feedback_model.model.scored import Scored
 
 # A change below this share of the scale is of the size that a typing error causes.
 _SMALLEST_SHARE = 0.01
@@ -45,15 +45,11 @@ class Change:
     flags_removed: list[str]
 
 
-def changes(model: Model, conversation: Conversation, explained: Sequence[ExplainedReply]) -> list[Change]:
-    """Each of `explained` but the first against the first, which is the reply that ends `conversation`."""
+def changes(model: Model, scored: Scored, explained: Sequence[ExplainedReply]) -> list[Change]:
+    """Each of `explained` but the first against the first. `scored` has their rows, with the refits."""
     first, *others = explained
     if not others:
         return []
-    turn = len(conversation.messages) - 1
-    alternatives = [Alternative(str(index), turn, other.text) for index, other in enumerate(others)]
-    scored = model.score([replace(conversation, alternatives=alternatives)], refits=True, lean=True)
-    scored = scored.take(np.arange(len(scored))[-len(explained) :])
     assert scored.refits is not None
     floor = _SMALLEST_SHARE * (model.scale[1] - model.scale[0])
     found = []
