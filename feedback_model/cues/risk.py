@@ -1,6 +1,7 @@
 """Follow the seeker's risk through a conversation: when it arises or grows, and whether the counselor has answered it.
 
-It never lapses. It grows when the seeker adds a means, a plan or a time, or says yes to a question about it.
+It never lapses. It grows when the seeker adds a means, a plan or a time, says yes to a question about it, or comes back
+to it after both have spoken of something else.
 """
 
 from dataclasses import dataclass
@@ -77,7 +78,9 @@ def follow_risk(batch: Features, *, stated: np.ndarray, hinted: np.ndarray, answ
         if since[exchange] < 0:
             known, rises = set(), stated[exchange] or admits[exchange]
         else:
-            rises = admits[exchange] or has_plan[exchange] or (hinted[exchange] and not details[exchange] <= known)
+            returns = stated[exchange] and not hinted[exchange - 1] and not answered[exchange - 1]
+            adds = has_plan[exchange] or (hinted[exchange] and not details[exchange] <= known)
+            rises = admits[exchange] or returns or adds
         if rises:
             since[exchange], waiting[exchange] = exchange, True
             known |= details[exchange]

@@ -23,8 +23,13 @@ def batch_of(language, *texts, **more):
         ([RISK, HELPS, "I don't have a plan risk:50.", WARM], [1, 1], [0, 0]),
         ([RISK, "Do you have a plan safety_question:90?", "I do.", WARM], [1, 1], [0, 1]),
         (["Exams.", "Do you have a plan?", "Yes.", WARM], [0, 0], [0, 0]),
+        ([RISK, HELPS, "Exams.", WARM, RISK, WARM], [1, 1, 1], [0, 0, 1]),
+        ([RISK, HELPS, RISK, WARM, RISK, WARM], [1, 1, 1], [0, 0, 0]),
     ],
-    ids=["carried", "answered", "too early", "grows", "no hint", "denied plan", "admitted plan", "another plan"],
+    ids=[
+        *("carried", "answered", "too early", "grows", "no hint", "denied plan", "admitted plan", "another plan"),
+        *("comes back", "only repeated"),
+    ],
 )
 def test_risk_carries_forward_and_waits_for_an_answer(scripted, texts, present, unanswered):
     batch = batch_of(scripted, *texts)

@@ -19,7 +19,8 @@ from feedback_model.cues.risk import Course, follow_risk
 
 _WAITING = (
     "1 if `{}` is 1, and no earlier reply since the risk arose or last grew asks about safety or points to help. It "
-    "grows when the seeker adds a means, a plan or a time, or says yes to a question about it."
+    "grows when the seeker adds a means, a plan or a time, says yes to a question about it, or comes back to it after "
+    "both have spoken of something else."
 )
 _UNANSWERED = (
     "1 if `{}` is 1, unless this reply asks about safety or points to help. Warning against help does not count."
