@@ -16,7 +16,7 @@ from feedback_model.readers.formats.json_shapes import json_grid, unwrapped
 from feedback_model.readers.formats.labels import has_colon
 from feedback_model.readers.formats.meetings import has_cues, service_of, with_cues_joined
 from feedback_model.readers.formats.records import KINDS, kind_of, read_record
-from feedback_model.readers.formats.typed import Lines, numbered, roles_among, survey, typed_rows
+from feedback_model.readers.formats.typed import Lines, numbered, roles_among, survey, typed_rows, with_reasoning_joined
 from feedback_model.readers.formats.webvtt import is_webvtt, read_webvtt
 from feedback_model.readers.formats.whatsapp import is_whatsapp, read_whatsapp
 from feedback_model.readers.formats.word import document_name, word_lines
@@ -177,7 +177,11 @@ def _has_a_role(text: str, reading: Reading) -> bool:
 
 def _read_typed(written: Callable[[], Lines], kind: str, unit: str, reading: Reading) -> Iterator[Draft]:
     start = "\n".join(line[:200].rstrip() for _, line in islice(written(), 2000))
-    lines = (lambda: with_cues_joined(written(), reading)) if has_cues(start, reading) else written
+    is_cued = has_cues(start, reading)
+
+    def lines() -> Lines:
+        return with_reasoning_joined(with_cues_joined(written(), reading) if is_cued else written(), reading)
+
     style, labels = survey(lines(), reading)
     if not roles_among(labels, reading) and max(labels.values(), default=0) < 2 and not reading.options.alternate:
         if labels:

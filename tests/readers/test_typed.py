@@ -102,3 +102,35 @@ def test_any_name_with_a_time_of_its_own_is_a_speaker(load, form, third):
     with pytest.raises(InputError, match=f"unknown speaker label '{third}'"):
         load("a.txt", text)
     assert texts(load("a.txt", text, ignore=[third])[0]) == ["Low.", "Why?"]
+
+
+@pytest.mark.parametrize("form", ["{}: {}\n", "**{}:**\n{}\n", "## {}\n\n{}\n", "[00:01] {}: {}\n"])
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<think>\nUser: cannot sleep\nAssistant: asks why\n\nUser: answers\nAssistant: listens\n</think>\n",
+        "<think> so far\nSam: a friend?\nUser: tired</think>",
+        "[THINK]Hm.\nUser: tired\n[/THINK] ",
+        "Thinking...\nUser: tired\n...done thinking.\n",
+    ],
+)
+def test_a_label_inside_reasoning_starts_no_turn(load, form, block):
+    (_, asked), (_, answered) = PAIR
+    typed = (form.format("User", asked) + form.format("Assistant", block + answered)) * 2
+    assert turns(load("a.txt", typed)[0]) == PAIR * 2
+    assert turns(load("a.csv", f'id,transcript\n1,"{typed}"\n')[0]) == PAIR * 2
+    assert texts(load("a.txt", typed, raw_text=True)[0]) == [asked, block + answered] * 2
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("User: a\nBot: <think>Cut\nUser: b\nBot: c", ["a", "", "b", "c"]),
+        ("User: a\nBot: <think>Cut\nUser: b\nBot: <think>\nUser: sad\n</think>c", ["a", "", "b", "c"]),
+        ("User: I see <think>\nBot: b\nUser: And </think>", ["I see <think>", "b", "And </think>"]),
+        ("User: a\nBot: <think> is a tag.\nUser: And </think>?", ["a", "<think> is a tag.", "And </think>?"]),
+        ("<analysis>\nUser: a\nBot: b\nUser: c\n</analysis>", ["a", "b", "c\n</analysis>"]),
+    ],
+)
+def test_a_tag_that_is_cut_off_or_spoken_of_swallows_no_turn(load, typed, said):
+    assert texts(load("a.txt", typed)[0]) == said

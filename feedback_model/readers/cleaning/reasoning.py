@@ -79,6 +79,19 @@ def split_reasoning(text: str) -> tuple[str, str]:
     return bare if thoughts or bare != answer else text, "\n".join(map(str.strip, thoughts))
 
 
+def open_block(line: str) -> tuple[re.Match[str], re.Pattern[str]] | None:
+    """The tag of a block that is still open at the end of this line, and what would close it."""
+    if not any(map(line.__contains__, (*_SIGNS, "Thinking..."))):
+        return None
+    opening = _OPENING.search(line := line.rstrip() + "\n")
+    while opening:
+        closing = _CLOSING[(opening.lastindex or 1) - 1]
+        if not (closed := closing.search(line, opening.end())):
+            return opening, closing
+        opening = _OPENING.search(line, closed.end())
+    return None
+
+
 def _unwrapped(answer: str) -> str:
     """The answer without the chat template's tokens, and without a tag around it."""
     answer = _FIRST_TOKENS.sub("", answer)

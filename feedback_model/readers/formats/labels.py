@@ -16,7 +16,7 @@ _STAMP = rf"[\[(#]?{_TIME}[\])#]?"
 _START = r"[\s\u200b\u200e\ufeff]*+"
 _BEFORE = rf"(?:(?P<before>{_STAMP})\s*+[-–|:]?\s*+)?"
 _PHONE = r"\+\d[\d\s()\u2011-]{5,20}\d"
-_ANYONE = rf"[*_#>\s]*+[\[<]?(?P<label>[~@]?\s?[^\W\d_][^:：!?\"“”*\t\[\]<>]{{0,59}}?|{_PHONE}|@\d{{1,3}})"
+_ANYONE = rf"[*_#>\s]*+[\[<]?(?P<label>[~@]?\s?[^\W\d_][^:：!?\"“”*\t\n\[\]<>]{{0,59}}?|{_PHONE}|@\d{{1,3}})"
 _AFTER = rf"[\]>]?[*_]*+(?:\s*+[-–,]?\s*+(?P<after>{_STAMP}))?[*_]*+"
 # Neither "at 10:30" nor "https://" ends a label.
 _COLON = rf"\s*+(?:：|(?<!\d):(?!//)|:(?!\d\d))(?:[*_]{{1,2}}(?=\s|$))?(?:\s*+(?P<inside>\[{_TIME}\]|\({_TIME}\)))?"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from feedback_model.conversation import COUNSELOR, SEEKER
 from feedback_model.readers.cleaning.app_text import is_app_line
 from feedback_model.readers.cleaning.markup import without_colours
+from feedback_model.readers.cleaning.reasoning import open_block, split_reasoning
 from feedback_model.readers.formats.labels import (
     BARE,
     REACH,
@@ -59,6 +60,43 @@ def roles_among(labels: Iterable[str], reading: Reading) -> set[str | None]:
 
 def numbered(text: str) -> Lines:
     return enumerate(re.split(r"\r\n|\r|\n", text), 1)
+
+
+def with_reasoning_joined(lines: Lines, reading: Reading) -> Lines:
+    """A turn's block of reasoning becomes one line, so that no label is found in it.
+
+    A block that is not closed before its tag comes again was cut off, and its lines stay apart.
+    """
+    held: list[tuple[int, str]] = []
+    block, in_a_turn = None, False
+    for number, line in lines:
+        if block and block[0][0].strip().lower() not in line.lower():
+            held.append((number, line))
+            if block[1].search(line):
+                joined = "\n".join(without_colours(text).rstrip() for _, text in held)
+                yield from [(held[0][0], joined)] if split_reasoning(joined[block[0].start() :])[1] else held
+                block, held = None, []
+            continue
+        yield from held
+        line = without_colours(line)
+        in_a_turn = in_a_turn or bool(
+            _role_in_any_style(line, reading) or (reading.options.alternate and label_of(line, reading.roles))
+        )
+        block = open_block(line) if in_a_turn else None
+        if block and not _is_only_a_label(line[: block[0].start()], reading):
+            block = None
+        held = [(number, line)] if block else []
+        if not block:
+            yield number, line
+    yield from held
+
+
+def _is_only_a_label(start: str, reading: Reading) -> bool:
+    """Whether nothing has been said so far in a line. After that, a tag may be spoken of."""
+    labels = (label_of(start, reading.roles, style) for style in STYLES)
+    label = next(filter(None, labels), None)
+    is_label = label and (has_colon(start) or reading.roles.of(label.name))
+    return not start[label.end if label and is_label else 0 :].strip()
 
 
 class Turn:

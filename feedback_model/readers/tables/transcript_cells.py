@@ -6,7 +6,7 @@ from typing import Any
 
 from feedback_model.readers.formats.chat import is_pair, message_list, record_draft
 from feedback_model.readers.formats.records import kind_of, read_record
-from feedback_model.readers.formats.typed import numbered, roles_among, survey, typed_rows
+from feedback_model.readers.formats.typed import numbered, roles_among, survey, typed_rows, with_reasoning_joined
 from feedback_model.readers.io.grid import Grid
 from feedback_model.readers.io.json_stream import looks_like_json, parse_json
 from feedback_model.readers.reading import Draft, Reading
@@ -82,7 +82,7 @@ def _read_cell(cell: Any, fields: dict[str, Any], place: str, reading: Reading) 
     if structure is not None:
         return read_record({**fields, **structure}, place, reading)
     unit = f"{place}, transcript line"
-    lines = _lines(as_text(cell))
+    lines = list(with_reasoning_joined(_lines(as_text(cell)), reading))
     rows = typed_rows(lambda: lines, *survey(lines, reading), unit, reading)
     if not rows and not is_blank(cell):
         reading.invalid(f"{shown(cell)} has no speaker labels", place, "Start each turn with a label, as in 'Client:'.")
