@@ -105,3 +105,37 @@ def test_the_clock_may_come_first_and_a_name_may_have_quotation_marks(load):
     chat = '20:03, 09/03/2024 - Client: Low.\n20:04, 09/03/2024 - Sam "Boss" Roe: Hi.\n'
     with pytest.raises(InputError, match='Sam "Boss" Roe'):
         load("a.txt", chat)
+
+
+@pytest.mark.parametrize(
+    ("start", "pasted"),
+    [
+        (ANDROID, "2024-03-09 20:03 - "),
+        (ANDROID, "09/03/24, 20:03 - "),
+        (ANDROID, IOS),
+        (ANDROID, "01/02/2024, 20:03 - "),
+        (ANDROID, "09/03/2024, 03:00 - "),
+        (ANDROID, "15/03/2024, 10:00 - "),
+        (IOS, "[09/03/2023, 20:03:10] "),
+        ("3/9/24, 8:03\u202fPM - ", "3/9/24, 8:03 AM - "),
+        ("2024/3/9 下午8:03 - ", "2024/3/8 下午8:03 - "),
+    ],
+)
+def test_a_pasted_line_with_another_form_of_date_or_out_of_order_stays(load, start, pasted):
+    diary = f"{pasted}woke up in a panic\nand lay there"
+    assert texts(load("chat.txt", chat(start, diary), **WHO)[0]) == [f"{PAIR[0][1]}\n{diary}", PAIR[1][1]]
+
+
+@pytest.mark.parametrize(
+    ("before", "at", "after"),
+    [
+        ("31/12/2023, 23:59", "01/01/2024, 09:00", "02/01/2024, 08:00"),
+        ("1/12/24, 11:00 AM", "2/1/24, 12:30 PM", "2/1/24, 1:00 PM"),
+        ("09.03.24, 11:00 vorm.", "09.03.24, 1:00 mittags", "09.03.24, 8:03 abends"),
+        ("09/03/2024, 20:03", "09/03/2024, 20:15", "09/03/2024, 20:05"),
+    ],
+)
+def test_a_notice_that_is_about_in_order_is_left_out(load, before, at, after):
+    notice = "Your security code changed."
+    text = f"{after} - {notice}\n{before} - Noor: {PAIR[0][1]}\n{at} - {notice}\n{after} - Wes: {PAIR[1][1]}\n"
+    assert turns(load("chat.txt", f"{text}{after} - {notice}", **WHO)[0]) == PAIR
