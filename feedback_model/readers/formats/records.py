@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from feedback_model.readers.formats.chat import message_list, read_chat
+from feedback_model.readers.formats.calls import has_messages, read_messages
 from feedback_model.readers.formats.chatgpt import is_chatgpt, read_chatgpt
 from feedback_model.readers.formats.claude import is_claude, read_claude
 from feedback_model.readers.formats.esconv import is_esconv, read_esconv
@@ -21,7 +21,7 @@ KINDS: dict[str, tuple[str, Callable[[dict[str, Any]], Any], Reader]] = {
     "whisperx": ("WhisperX", is_whisperx, read_whisperx),
     "esconv": ("ESConv", is_esconv, read_esconv),
     "mibot": ("MIBot", is_mibot, read_mibot),
-    "messages": ("lists of messages", message_list, read_chat),
+    "messages": ("lists of messages", has_messages, read_messages),
 }
 
 
