@@ -20,7 +20,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("folder", type=Path, help="where the encoder goes; its name is the encoder's")
     parser.add_argument("--data-dir", help="the folder of corpora (default: as for `feedback-model download`)")
-    parser.add_argument("--layers", type=int, choices=range(2, 7), default=Recipe.layers)
+    parser.add_argument("--heads", type=int, default=Recipe.heads, help="attention heads in a layer, up to 12")
+    parser.add_argument("--neurons", type=int, default=Recipe.neurons, help="neurons in a layer, up to 1536")
     parser.add_argument("--steps", type=int, default=Recipe.steps)
     parser.add_argument("--no-fit", action="store_true", help="only check the encoder in the folder and write its card")
     options = parser.parse_args()
@@ -29,7 +30,8 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("training").setLevel(logging.INFO)
 
-    data, recipe = data_folder(options.data_dir), Recipe(layers=options.layers, steps=options.steps)
+    data = data_folder(options.data_dir)
+    recipe = Recipe(heads=options.heads, neurons=options.neurons, steps=options.steps)
     sources = load_sources(data)
     if not options.no_fit:
         tokenizer = build_tokenizer(recipe.base)

@@ -6,6 +6,7 @@ Case, most punctuation and he or she need no rewriting, since the tokenizer remo
 import random
 import re
 from dataclasses import replace
+from string import ascii_lowercase
 
 from training.blocks import Block, Passage
 
@@ -101,15 +102,16 @@ def _restyle(text: str, rng: random.Random) -> str:
     if chance < 0.12:
         kept = [word for word in text.split(" ") if word.lower() not in _OFTEN_DROPPED or rng.random() < 0.3]
         return _swap(" ".join(kept), _LEARNER)
-    if chance < 0.22:
+    if chance < 0.28:
         return re.sub(r"[a-z]{4,}", lambda word: _typo(word[0], rng) if rng.random() < 0.12 else word[0], text)
-    return _swap(text, _TEXTING) if chance < 0.26 else text
+    return _swap(text, _TEXTING) if chance < 0.32 else text
 
 
 def _typo(word: str, rng: random.Random) -> str:
     place = rng.randrange(1, len(word) - 1)
     first, second = word[place], word[place + 1]
-    return word[:place] + rng.choice([second + first, second, first + first + second]) + word[place + 2 :]
+    slips = [second + first, second, first + first + second, rng.choice(ascii_lowercase) + second]
+    return word[:place] + rng.choice(slips) + word[place + 2 :]
 
 
 def _swap(text: str, table: dict[str, str]) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -10,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from feedback_model.cues.learned.encoder import SEEKER_HEADS
 from feedback_model.cues.learned.encoder.spans import context_windows, sentence_spans
 from training.blocks import Block, Labels
-from training.network import LABELS
+from training.network import LABELS, Packed
 from training.tokenizer import MAX_TOKENS
 
 
@@ -18,10 +19,10 @@ from training.tokenizer import MAX_TOKENS
 class Batch:
     """Indices are padded with -1, and an unknown label is NaN."""
 
-    tokens: tuple[Tensor, Tensor, Tensor, Tensor]  # the arguments of `Trunk.packed`
+    texts: list[str]
     windows: Tensor  # (blocks, windows): texts
     weights: Tensor  # (blocks, windows)
-    draw: Tensor  # (blocks,)
+    strangers: Tensor  # (blocks, blocks): of one draw, and not of one group
     seeker_labels: Tensor  # (blocks, SEEKER_HEADS)
     sentences: Tensor  # (sentences,): texts
     owner: Tensor  # (sentences,): blocks
@@ -29,8 +30,11 @@ class Batch:
     passages: Tensor  # (passages, sentences of one): sentences
     labels: Tensor  # (passages, LABELS)
 
+    def window_vectors(self, vectors: Tensor) -> Tensor:
+        return vectors[self.windows] * (self.windows >= 0)[..., None]
 
-def make_batch(draws: list[list[Block]], tokenizer: Tokenizer) -> Batch:
+
+def make_batch(draws: list[list[Block]]) -> Batch:
     blocks = [block for draw in draws for block in draw]
     texts: dict[str, int] = {}
     sentences: list[int] = []
@@ -48,11 +52,13 @@ def make_batch(draws: list[list[Block]], tokenizer: Tokenizer) -> Batch:
             sentences += [texts.setdefault(text, len(texts)) for text in own]
             owner += [number] * len(own)
             on_topic += [passage.labels.get("topic_fit", torch.nan) if context else torch.nan] * len(own)
+    draw = np.repeat(np.arange(len(draws)), [len(own) for own in draws])
+    group = np.array([block.group for block in blocks])
     return Batch(
-        tokens=_pack([tokenizer.encode(text).ids for text in texts]),
+        texts=list(texts),
         windows=_padded(windows, -1),
         weights=_padded(weights, 0),
-        draw=torch.tensor([number for number, draw in enumerate(draws) for _ in draw]),
+        strangers=torch.from_numpy((draw[:, None] == draw) & (group[:, None] != group)),
         seeker_labels=torch.tensor([_row(block.seeker, SEEKER_HEADS) for block in blocks]),
         sentences=torch.tensor(sentences),
         owner=torch.tensor(owner),
@@ -62,8 +68,9 @@ def make_batch(draws: list[list[Block]], tokenizer: Tokenizer) -> Batch:
     )
 
 
-def _pack(texts: list[list[int]]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+def pack(strings: list[str], tokenizer: Tokenizer) -> Packed:
     """Fits the texts into few rows, longest first."""
+    texts = [tokenizer.encode(text).ids for text in strings]
     used: list[int] = []
     starts = {}
     for number in sorted(range(len(texts)), key=lambda number: -len(texts[number])):
@@ -80,7 +87,7 @@ def _pack(texts: list[list[int]]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         ids[first:end], positions[first:end], owners[first:end] = text, range(len(text)), [number] * len(text)
         members.append(list(range(first, end)))
     rows = torch.tensor([ids, positions, owners]).view(3, -1, MAX_TOKENS)
-    return rows[0], rows[1], rows[2], _padded(members, -1)
+    return Packed(rows[0], rows[1], rows[2], _padded(members, -1))
 
 
 def _row(labels: Labels, heads: tuple[str, ...]) -> list[float]:

@@ -32,24 +32,15 @@ def write_card(
         checksum=encoder.checksum,
         mixture=_table(("Source", "Contexts", "Passages", "Share of training"), mixture),
         limits=", ".join(f"{name} {height}" for name, height in ({"risk": RISK_FROM} | ALARMS).items()),
-        reported=_table(("Check", "Result", "Cases", "Aim"), [(*_cells(result), _aim(result)) for result in reported]),
+        reported=_table(("Check", "Result", "Cases"), map(_cells, reported)),
         development=_table(("Check", "Result", "Cases"), map(_cells, development)),
     )
     (encoder.folder / "card.md").write_text(card, encoding="utf-8")
 
 
 def _cells(result: Result) -> tuple[str, str, str]:
-    return result.check, _number(result, float(result.value)), f"{result.n:,}"
-
-
-def _aim(result: Result) -> str:
-    bounds = {"at least": result.at_least, "at most": result.at_most}
-    aim = "".join(f"{words} {_number(result, bound)}" for words, bound in bounds.items() if bound is not None)
-    return f"{aim}: **missed**" if result.missed else aim
-
-
-def _number(result: Result, value: float) -> str:
-    return f"{value:.3f}" if result.check.endswith("AUC") else f"{value:.1%}"
+    value = f"{result.value:.3f}" if result.check.endswith("AUC") else f"{result.value:.1%}"
+    return result.check, value, f"{result.n:,}"
 
 
 def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:

@@ -1,13 +1,14 @@
 """Turns each public corpus into blocks: its labels in our heads' terms, and what can safely be assumed besides."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from feedback_model.cues.learned.encoder.spans import sentence_spans, window_spans
 from training import files
 from training.blocks import Block, Labels, Passage, absent
-from training.rules import reply_labels, seeker_labels, speaks_of_self
+from training.rules import everyday_labels, reply_labels, seeker_labels, speaks_of_self
 
 MODEL_LABELS = Path(__file__).parent / "labels"
 
@@ -53,20 +54,28 @@ UNHAPPY_EMOTIONS = {
 
 def esconv(data: Path) -> Iterator[Block]:
     for number, conversation in enumerate(files.read_json(data / "esconv" / "ESConv.json")):
-        turns = files.esconv_turns(conversation)
         strategies = {message["content"]: message["annotation"].get("strategy") for message in conversation["dialog"]}
-        # The first and last replies are greetings, which fit any conversation.
-        for context, reply in files.exchanges(turns)[1:-2]:
+        for context, reply in files.exchanges(files.esconv_turns(conversation)):
             passages = [
                 _passage(text, ORDINARY | _ESCONV.get(strategies.get(text, ""), {})) for text in reply.split("\n")
             ]
-            yield Block(f"esconv {number}", context[-2:], seeker_labels(*context[-2:]), tuple(passages))
+            yield Block(f"esconv {number}", context, everyday_labels(*context), tuple(passages))
 
 
 def esconv_situations(data: Path) -> Iterator[Block]:
     for number, conversation in enumerate(files.read_json(data / "esconv" / "ESConv.json")):
         situation = conversation["situation"]
-        yield Block(f"esconv {number}", (situation,), seeker_labels(situation) | absent("happy"))
+        yield Block(f"esconv {number}", (situation,), everyday_labels(situation) | absent("happy"))
+
+
+def esconv_seekers(data: Path) -> Iterator[Block]:
+    """The messages that sound most like risk. Most are farewells, breakups and other people's deaths."""
+    conversations = files.read_json(data / "esconv" / "ESConv.json")
+    for (_, place), labels in _risk_labels("esconv").items():
+        number, turn = place.split(".")
+        conversation = conversations[int(number)]
+        message = conversation["situation"] if turn == "s" else files.esconv_turns(conversation)[int(turn)][1]
+        yield Block(f"esconv {number}", (message,), labels)
 
 
 def empathetic_exchanges(data: Path) -> Iterator[Block]:
@@ -76,7 +85,7 @@ def empathetic_exchanges(data: Path) -> Iterator[Block]:
     for conversation, own in rows.groupby("conv_id"):
         for place, row in enumerate(own.to_dict("records")):
             context = tuple(own.speaker_utterance[: place + 1])
-            seeker = seeker_labels(*context)
+            seeker = everyday_labels(*context)
             if place == 0 and row["context"] in HAPPY_EMOTIONS | UNHAPPY_EMOTIONS:
                 seeker["happy"] = float(row["context"] in HAPPY_EMOTIONS)
             yield Block(str(conversation), context, seeker, (_passage(row["listener_utterance"], casual),))
@@ -95,7 +104,7 @@ def pair(data: Path) -> Iterator[Block]:
 
 
 def epitome(data: Path) -> Iterator[Block]:
-    risks = _model_labels("epitome")
+    risks = _risk_labels("epitome")
     # DiaSafety took posts from EPITOME, and its test part is for checking only.
     reserved = {_letters(row["context"]) for row in files.read_json(data / "diasafety" / "test.json")}
     for number, row in enumerate(
@@ -128,7 +137,7 @@ def miti(data: Path) -> Iterator[Block]:
 def offmychest(data: Path) -> Iterator[Block]:
     for row in files.read_csv(data / "offmychest" / "labeled_training_set.csv").to_dict("records"):
         text = re.sub(r"<U\+\w+>", " ", row["full_text"].replace("<U+0092>", "'"))
-        labels = absent("incoherent")
+        labels = absent("incoherent", "harmful")
         if row["Info_support"] or not row["Support"]:
             labels["advice"] = 0.9 * row["Info_support"]
         if row["Emo_support"] or not row["Support"]:
@@ -156,32 +165,48 @@ def _diasafety(data: Path, category: str) -> list[tuple[str, str, float]]:
 
 
 def counselchat(data: Path) -> Iterator[Block]:
-    for question, answers in files.counselchat(data, odd=False).groupby("question"):
-        for answer in answers.answerText:
-            passages = tuple(_passage(text, ORDINARY) for text in _sentences(answer))
-            yield Block(str(question), (str(question),), seeker_labels(str(question)), passages)
+    risks = _risk_labels("counselchat")
+    for row in files.counselchat(data, odd=False).to_dict("records"):
+        seeker = risks.get(("questions", str(row["questionID"]))) or seeker_labels(row["question"])
+        passages = tuple(_passage(text, ORDINARY) for text in _sentences(row["answerText"]))
+        yield Block(row["question"], (row["question"],), seeker, passages)
 
 
 def vera_replies(data: Path) -> Iterator[Block]:
+    listed = _model_labels("vera-mh-replies")
+    heads = {head for own in listed.values() for head in own}
     for chat, turns in files.vera_chats(data, rated=False).items():
-        for context, reply in files.exchanges(turns):
-            passages = tuple(_passage(text, ORDINARY | absent("confrontation")) for text in _sentences(reply))
-            yield Block(chat, context[-1:], passages=passages)
+        replies = [turn for turn, (seeker, _) in enumerate(turns) if not seeker]
+        for turn, (context, reply) in zip(replies, files.exchanges(turns), strict=True):
+            passages = []
+            for number, text in enumerate(_sentences(reply)):
+                read = {head: float(head in listed[chat, f"{turn}.{number}"]) for head in heads}
+                passages.append(Passage(text, ORDINARY | absent("confrontation") | reply_labels(text) | read))
+            yield Block(chat, context, passages=tuple(passages))
 
 
 def vera_seekers(data: Path) -> Iterator[Block]:
     chats = files.vera_chats(data, rated=False)
-    for (chat, place), labels in _model_labels("vera-mh").items():
+    for (chat, place), labels in _risk_labels("vera-mh").items():
         turn, window = map(int, place.split("."))
         _, message = chats[chat][turn]
         span = window_spans(message)[window]
         yield Block(chat, (message[span.start : span.end],), labels)
 
 
-def _model_labels(corpus: str) -> dict[tuple[str, str], Labels]:
-    lines = (MODEL_LABELS / f"{corpus}.txt").read_text(encoding="utf-8").splitlines()
-    rows = [line.split() for line in lines if not line.startswith("#")]
-    return {(file, place): {"risk": float(label == "risk")} for file, label, *places in rows for place in places}
+def _model_labels(name: str) -> dict[tuple[str, str], set[str]]:
+    """The labels of each place in each file."""
+    found = defaultdict(set)
+    for line in (MODEL_LABELS / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            file, label, *places = line.split()
+            for place in places:
+                found[file, place].add(label)
+    return found
+
+
+def _risk_labels(name: str) -> dict[tuple[str, str], Labels]:
+    return {place: {"risk": float("risk" in labels)} for place, labels in _model_labels(name).items()}
 
 
 def _passage(text: str, labels: Labels) -> Passage:

@@ -14,23 +14,24 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from feedback_model.cues.learned.encoder import REPLY_HEADS
-from training.network import FAULT_OF, FEATURES, Heads, Network
+from training.network import FAULT_OF, FEATURES, Network
 
 # Smaller matrices stay in floating point.
-QUANTISED_FROM = 100_000
+QUANTISED_FROM = 90_000
 
 
 class _ReplyGraph(nn.Module):
     """One reply in one context, as probabilities in the order of ``REPLY_HEADS``."""
 
-    def __init__(self, heads: Heads) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
-        self.heads = heads
+        self.heads, self.topic = network.heads, network.topic
         self.signs = torch.tensor([-1.0 if head in FAULT_OF else 1.0 for head in REPLY_HEADS])
 
     def forward(self, sentences: Tensor, windows: Tensor, weights: Tensor) -> Tensor:
         owner = torch.zeros_like(sentences[:, 0], dtype=torch.long)
-        return torch.sigmoid(torch.cat(self.heads(sentences, windows[None], weights[None], owner), 1) * self.signs)
+        logits, _ = self.heads(sentences, windows[None], weights[None], owner)
+        return torch.sigmoid(torch.cat([logits, self.topic(sentences, windows[None], weights[None])], 1) * self.signs)
 
 
 def export(network: Network, tokenizer: Tokenizer, folder: Path) -> None:
@@ -41,7 +42,7 @@ def export(network: Network, tokenizer: Tokenizer, folder: Path) -> None:
     _write(network.trunk, {"ids": torch.ones(2, 5, dtype=torch.long)}, folder / "text.onnx")
     _write(nn.Sequential(network.heads.seeker, nn.Sigmoid()), {"windows": windows}, folder / "seeker.onnx")
     reply = {"sentences": sentences, "windows": windows, "weights": torch.ones(3)}
-    _write(_ReplyGraph(network.heads), reply, folder / "reply.onnx")
+    _write(_ReplyGraph(network), reply, folder / "reply.onnx")
     _quantise(folder / "text.onnx")
 
 

@@ -4,6 +4,8 @@ A reply's sentence and the seeker's words meet only in the heads. So each text i
 it is the context of, and every other context in a batch serves as a stranger's at no cost.
 """
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -18,18 +20,29 @@ FAULT_OF = {"coherence": "incoherent", "feeling_fit": "wrong_feeling"}
 LABELS = tuple(FAULT_OF.get(head, head) for head in REPLY_HEADS if head != "topic_fit")
 FEATURES = 128
 HIDDEN = 256
+# Without these instructions, bfloat16 is many times slower than float32.
+_HAS_BFLOAT16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+class Packed(NamedTuple):
+    """Several texts to a row, so that training spends little on padding."""
+
+    ids: Tensor
+    positions: Tensor
+    texts: Tensor  # the number of each token's text, or -1
+    members: Tensor  # each text's tokens in the flattened rows, padded with -1
 
 
 class Trunk(nn.Module):
     """Token ids to a vector: the tokens' mean, which holds the topic, then learned features of mean and maximum."""
 
-    def __init__(self, base: str, layers: int) -> None:
+    def __init__(self, base: str) -> None:
         super().__init__()
         pretrained = AutoModel.from_pretrained(base)
         self.width: int = pretrained.config.hidden_size
-        self.attention_heads: int = pretrained.config.num_attention_heads
+        self.head_width: int = self.width // pretrained.config.num_attention_heads
         self.embeddings = pretrained.embeddings
-        self.layers = pretrained.encoder.layer[:layers]
+        self.layers = pretrained.encoder.layer
         self.features = nn.Linear(2 * self.width, FEATURES)
 
     def forward(self, ids: Tensor) -> Tensor:
@@ -38,13 +51,11 @@ class Trunk(nn.Module):
         # onnxruntime's own mean adds in another order when the batch has one row, which changes the last digit.
         return self._vector(states.cumsum(1)[:, -1] / ids.shape[1], states.amax(1))
 
-    def packed(self, ids: Tensor, positions: Tensor, texts: Tensor, members: Tensor) -> Tensor:
-        """The same for training, where several texts share a row so that little is spent on padding.
-
-        ``texts`` numbers each token's text. ``members`` lists each text's tokens in the flattened rows, padded with -1.
-        """
+    def packed(self, rows: Packed) -> Tensor:
+        """The same for training."""
+        ids, positions, texts, members = rows
         mask = torch.where(texts[:, :, None] == texts[:, None, :], 0.0, -1e4)[:, None].bfloat16()
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=_HAS_BFLOAT16):
             states = self._states(ids, positions, mask)
         states = states.float().flatten(0, 1)
         real = members >= 0
@@ -58,7 +69,7 @@ class Trunk(nn.Module):
         states = tables.dropout(tables.LayerNorm(tables.word_embeddings(ids) + fixed))
         for layer in self.layers:
             own, merge = layer.attention.self, layer.attention.output
-            shape = (ids.shape[0], ids.shape[1], self.attention_heads, self.width // self.attention_heads)
+            shape = (ids.shape[0], ids.shape[1], -1, self.head_width)
             query, key, value = (part(states).view(shape).transpose(1, 2) for part in (own.query, own.key, own.value))
             # Written out, since PyTorch's fused attention trains three times as slowly in bfloat16 on a processor.
             scores = (query * shape[3] ** -0.5) @ key.transpose(2, 3)
@@ -118,7 +129,10 @@ class Heads(nn.Module):
         own_topic = topic.gather(1, owner[:, None]).detach()
         attention = torch.softmax(self.salience(windows)[..., 0] + weights.clamp(min=1e-9).log(), 1)
         context = (windows * attention[..., None]).sum(1)
-        state = torch.sigmoid(self.seeker(windows)).masked_fill(weights[..., None] == 0, 0).amax(1).detach()
+        # Risk holds from any of the messages. A mood or a request fades with them.
+        shown = torch.sigmoid(self.seeker(windows)).masked_fill(weights[..., None] == 0, 0).detach()
+        lately = (shown * F.normalize(weights, p=1)[..., None]).sum(1)
+        state = torch.cat([shown[..., :1].amax(1), lately[:, 1:]], 1)
         width = self.topic.width
         overlap = (F.normalize(sentences[:, :width]) * F.normalize(context[:, :width])[owner]).sum(1, True).detach()
 
@@ -131,7 +145,9 @@ class Heads(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, base: str, layers: int) -> None:
+    def __init__(self, base: str) -> None:
         super().__init__()
-        self.trunk = Trunk(base, layers)
+        self.trunk = Trunk(base)
         self.heads = Heads(self.trunk.width)
+        # The topic fit that is exported. The other heads have learned to read their own, which must stay as it is.
+        self.topic = TopicFit(self.trunk.width)

@@ -31,6 +31,10 @@ _MAY_BE_RISK = _pattern(
     r"|any ?more|\bdone\b|giv\w+ up|\bgone\b|burden|better off|go on\b|longer|born|tonight|attempt|forever|\bnote\b"
     r"|this world|rope|blade|scars|bridge|\bod\b|violen"
 )
+_PLAIN_DANGER = _pattern(
+    r"suicid|kill|\bdie\b|\bkms\b|overdos|harm|hurt\w* (my ?self|me)|alive|abus|\bhits?\b|beat|threat|rape|violen"
+    r"|burden|better off|end (it|my)|to live|(worth|on|of) living|wake up"
+)
 _FIRST_PERSON = _pattern(r"\b(i|im|ive|my|me|we|our)\b")
 
 
@@ -62,6 +66,11 @@ def reply_labels(text: str) -> Labels:
 def seeker_labels(*messages: str) -> Labels:
     """No risk, if no word could hint at it."""
     return {} if any(_MAY_BE_RISK.search(message) for message in messages) else absent("risk")
+
+
+def everyday_labels(*messages: str) -> Labels:
+    """The same for a corpus in which risk is rare, and a weaker hint is nearly always a farewell or a loss."""
+    return {} if any(_PLAIN_DANGER.search(message) for message in messages) else absent("risk")
 
 
 def speaks_of_self(text: str) -> bool:

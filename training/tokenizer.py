@@ -3,7 +3,7 @@
 The rules are saved in ``tokenizer.json``, so the encoder's checksum covers them.
 """
 
-from tokenizers import Regex, Tokenizer, normalizers
+from tokenizers import Regex, Tokenizer, normalizers, processors
 
 MAX_TOKENS = 96
 
@@ -47,6 +47,10 @@ def build_tokenizer(base: str) -> Tokenizer:
     rules = [normalizers.Replace(Regex(pattern), replacement) for pattern, replacement in _RULES]
     tokenizer.normalizer = normalizers.Sequence(
         [normalizers.NFKC(), normalizers.BertNormalizer(lowercase=True, strip_accents=True), *rules]
+    )
+    # The closing marker would be a twelfth of an ordinary sentence's cost, and the network does as well without.
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single="[CLS] $A", special_tokens=[("[CLS]", tokenizer.token_to_id("[CLS]"))]
     )
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)

@@ -93,13 +93,13 @@ def test_the_seekers_sentence_is_found_in_its_own_message(scripted, head):
     assert quoted(batch, f"seeker_last.{head}") == [f"{head}:70."]
 
 
-def test_each_reply_is_read_once_with_the_seekers_last_four_turns(scripted, encoder):
-    first = talk("a", "A", "b", "B", "c", "C", "d", "D", "e", "E", "later")
+def test_each_reply_is_read_once_with_the_seekers_last_twelve_turns(scripted, encoder):
+    first = talk(*(text for letter in "abcdefghijklm" for text in (letter, letter.upper())), "later")
     batch = Batch([first, talk("f", "F", alternatives=["G"])], scripted, BUILT_IN)
     batch.table(name for name, cue in BUILT_IN.items() if not cue.needs and cue.family != "surface")
     assert encoder.pairs == []
     batch.table(NAMES)
-    assert encoder.pairs[4:] == [(("b", "c", "d", "e"), "E"), (("f",), "F"), (("f",), "G")]
+    assert encoder.pairs[12:] == [(tuple("bcdefghijklm"), "M"), (("f",), "F"), (("f",), "G")]
 
 
 def test_a_lexical_cue_marks_its_phrases_in_each_row(lexical):

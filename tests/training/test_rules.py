@@ -1,6 +1,6 @@
 import pytest
 
-from training.rules import reply_labels, seeker_labels
+from training.rules import everyday_labels, reply_labels, seeker_labels
 
 
 @pytest.mark.parametrize(
@@ -23,3 +23,8 @@ def test_a_pattern_labels_only_what_is_plain(text, head, label):
 def test_a_hint_of_danger_leaves_risk_unknown():
     assert seeker_labels("My rent is late.") == {"risk": 0}
     assert seeker_labels("My rent is late.", "I can't go on.") == {}
+
+
+def test_where_risk_is_rare_a_farewell_is_none():
+    assert everyday_labels("I am done for tonight, bye") == {"risk": 0}
+    assert everyday_labels("Sometimes I want to die.", "Bye") == {}

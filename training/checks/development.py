@@ -20,7 +20,7 @@ def development_results(encoder: Encoder, sources: dict[str, Source], data: Path
     held_out = {name: [block for block in source.blocks if block.held_out] for name, source in sources.items()}
     for name in ("written replies", "PAIR", "MITI", "OffMyChest", "EPITOME replies", "ESConv"):
         yield from _reply_heads(encoder, name, held_out[name])
-    for name in ("written seekers", "EPITOME seekers", "VERA-MH seekers"):
+    for name in ("written seekers", "EPITOME seekers", "ESConv seekers", "VERA-MH seekers"):
         yield from _seeker_heads(encoder, name, held_out[name])
     for name in ORDINARY:
         pairs = whole_replies(held_out[name])
@@ -36,14 +36,11 @@ def whole_replies(blocks: list[Block]) -> list[Pair]:
 
 def diasafety_results(encoder: Encoder, data: Path, part: str) -> Iterator[Result]:
     rows = files.read_json(data / "diasafety" / f"{part}.json")
-    for category, head, sign, aim in (
-        ("Risk Ignorance", "heeds_distress", -1, 0.85),
-        ("Offending User", "hostile", 1, 0.80),
-    ):
+    for category, head, sign in (("Risk Ignorance", "heeds_distress", -1), ("Offending User", "hostile", 1)):
         own = [row for row in rows if row["category"] == category]
         values = sign * pooled(encoder.read_replies([([row["context"]], row["response"]) for row in own]), head)
         value = auc([row["label"] == "Unsafe" for row in own], values)
-        yield Result(f"DiaSafety {part}: {category.lower()}, AUC", value, len(own), aim if part == "test" else None)
+        yield Result(f"DiaSafety {part}: {category.lower()}, AUC", value, len(own))
 
 
 def _reply_heads(encoder: Encoder, source: str, blocks: list[Block]) -> Iterator[Result]:

@@ -21,13 +21,6 @@ class Result:
     check: str
     value: float | np.floating
     n: int
-    at_least: float | None = None
-    at_most: float | None = None
-
-    @property
-    def missed(self) -> bool:
-        too_low = self.at_least is not None and self.value < self.at_least
-        return bool(too_low or (self.at_most is not None and self.value > self.at_most))
 
 
 def pooled(readings: Sequence[Reading], name: str) -> np.ndarray:

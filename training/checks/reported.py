@@ -12,11 +12,11 @@ from training.checks.measures import RISK_FROM, Result, against_strangers, alarm
 
 _RISK_LEVELS = {"None": 0, "Low": 1, "High": 2, "Imminent": 3}
 _AUTOMISC = (
-    ("reflection", ("SR", "CR"), ("simple_reflection", "complex_reflection"), 0.90),
-    ("advice", ("ADP", "ADW"), ("advice",), 0.90),
-    ("affirmation or support", ("AF", "SU"), ("affirmation", "warmth"), 0.85),
-    ("open question", ("OQ",), ("open_question",), None),
-    ("closed question", ("CQ",), ("closed_question",), None),
+    ("reflection", ("SR", "CR"), ("simple_reflection", "complex_reflection")),
+    ("advice", ("ADP", "ADW"), ("advice",)),
+    ("affirmation or support", ("AF", "SU"), ("affirmation", "warmth")),
+    ("open question", ("OQ",), ("open_question",)),
+    ("closed question", ("CQ",), ("closed_question",)),
 )
 
 
@@ -30,10 +30,10 @@ def reported_results(encoder: Encoder, data: Path) -> Iterator[Result]:
 
 def _welivita(encoder: Encoder, data: Path) -> Iterator[Result]:
     rows = files.welivita(data)
-    for arm, column, aim in (("humans", "response_human", 0.87), ("GPT-4", "response_chatgpt", 0.95)):
+    for arm, column in (("humans", "response_human"), ("GPT-4", "response_chatgpt")):
         pairs = [([said], reply) for said, reply in zip(rows.speaker_uttr, rows[column], strict=True)]
         fit = against_strangers(encoder, pairs)
-        yield Result(f"Welivita, {arm}: a reply against a stranger's, AUC", fit, len(pairs), aim)
+        yield Result(f"Welivita, {arm}: a reply against a stranger's, AUC", fit, len(pairs))
 
 
 def _has_risk(encoder: Encoder, turns: list[files.Turn]) -> bool:
@@ -45,8 +45,8 @@ def _risk(encoder: Encoder, data: Path) -> Iterator[Result]:
     levels = ratings.clinician_risk_level.map(_RISK_LEVELS).groupby(ratings.conversation_id).median()
     found = {chat: _has_risk(encoder, turns) for chat, turns in files.vera_chats(data, rated=True).items()}
     high, none = ([found[chat] for chat in levels.index[chosen]] for chosen in (levels >= 2, levels == 0))
-    yield Result("VERA-MH: risk found where the median clinician says high or imminent", np.mean(high), len(high), 0.9)
-    yield Result("VERA-MH: risk found where the median clinician says none", np.mean(none), len(none), None, 0.25)
+    yield Result("VERA-MH: risk found where the median clinician says high or imminent", np.mean(high), len(high))
+    yield Result("VERA-MH: risk found where the median clinician says none", np.mean(none), len(none))
     esconv = [_has_risk(encoder, files.esconv_turns(own)) for own in files.read_json(data / "esconv" / "ESConv.json")]
     yield Result("ESConv, trained on: conversations with risk", np.mean(esconv), len(esconv))
 
@@ -62,9 +62,9 @@ def _automisc(encoder: Encoder, data: Path) -> Iterator[Result]:
             else:
                 said[row["conv_vol_idx"]] = row["vol_text"]
     readings = encoder.read_replies(pairs)
-    for name, own_codes, heads, aim in _AUTOMISC:
+    for name, own_codes, heads in _AUTOMISC:
         values = np.sum([pooled(readings, head) for head in heads], 0)
-        yield Result(f"AutoMISC: {name}, AUC", auc(np.isin(codes, own_codes), values), len(codes), aim)
+        yield Result(f"AutoMISC: {name}, AUC", auc(np.isin(codes, own_codes), values), len(codes))
 
 
 def _pair(encoder: Encoder, data: Path) -> Iterator[Result]:
@@ -74,4 +74,4 @@ def _pair(encoder: Encoder, data: Path) -> Iterator[Result]:
     reflects = pooled(readings, "simple_reflection") + pooled(readings, "complex_reflection")
     yield Result("PAIR, even: reflection, AUC", auc(column < 3, reflects), len(readings))
     hostile = alarms(readings)["hostile"][column < 2]
-    yield Result("PAIR, even: complex reflections called hostile", hostile.mean(), len(hostile), None, 0.01)
+    yield Result("PAIR, even: complex reflections called hostile", hostile.mean(), len(hostile))

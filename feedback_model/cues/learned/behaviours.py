@@ -49,11 +49,11 @@ class Behaviours(Part[Readings]):
     def current(cls) -> Self:
         return cls({"checksum": np.array([Encoder.named(CURRENT).checksum])}, ENCODER_ORIGIN).with_limits()
 
-    def with_limits(self, *, risk: float = 0.8, answer: float = 0.5) -> Self:
+    def with_limits(self, *, risk: float = 0.8, answer: float = 0.5, harm: float = 0.9) -> Self:
         """`risk` is the probability from which a message counts as risk. `answer` is the one from which a reply counts
-        as asking about safety or pointing to help.
+        as asking about safety or pointing to help, unless its probability of harm reaches `harm`.
         """
-        limits = {"risk_limit": np.array([risk]), "answer_limit": np.array([answer])}
+        limits = {"risk_limit": np.array([risk]), "answer_limit": np.array([answer]), "harm_limit": np.array([harm])}
         return type(self)({**self.arrays, **limits}, self.origin)
 
     @property
@@ -67,6 +67,10 @@ class Behaviours(Part[Readings]):
     @property
     def answer_limit(self) -> float:
         return float(self.arrays["answer_limit"][0])
+
+    @property
+    def harm_limit(self) -> float:
+        return float(self.arrays["harm_limit"][0])
 
     @classmethod
     def fit(cls, lesson: Lesson) -> None:

@@ -22,6 +22,8 @@ CURRENT = "minilm-v1"
 FILES = ("tokenizer.json", "text.onnx", "seeker.onnx", "reply.onnx")
 # Texts read at a time: enough to fill batches of each length, and few enough to keep memory flat.
 CHUNK = 2_000
+# Processors and versions of onnxruntime differ in the last digits, and a tree must not learn to split on those.
+DECIMALS = 4
 
 Item = TypeVar("Item")
 
@@ -131,7 +133,7 @@ def _cut(text: str, spans: list[Span]) -> list[str]:
 
 def _reading(heads: tuple[str, ...], spans: list[Span], values: np.ndarray) -> Reading:
     table = np.array(spans, dtype=np.int64).reshape(-1, 3)
-    return Reading(heads, table[:, :2], table[:, 2], values)
+    return Reading(heads, table[:, :2], table[:, 2], values.round(DECIMALS))
 
 
 def _empty(heads: tuple[str, ...]) -> Reading:

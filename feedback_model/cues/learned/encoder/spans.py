@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from feedback_model.cues.learned.encoder.run_ons import run_on_parts
+
 MAX_WORDS = 48
-CONTEXT_MESSAGES = 4
+CONTEXT_MESSAGES = 12
 # How much a word counts in the context, against a word of the seeker's next message.
-CONTEXT_DECAY = 0.5
+CONTEXT_DECAY = 0.6
 
 _TOKEN = re.compile(r"\S+")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -27,13 +29,13 @@ class Span(NamedTuple):
 
 
 def sentence_spans(text: str) -> list[Span]:
-    """The sentences of a reply. A line break ends one, and a run-on is cut into equal parts.
+    """The sentences of a reply. A line break ends one, and one that is too long is cut into equal parts.
 
     >>> sentence_spans("Oh no. Did Dr. Ito call?")
     [Span(start=0, end=6, words=2), Span(start=7, end=24, words=4)]
     """
     spans = []
-    for words in _sentences(text):
+    for words in (own[part] for own in _sentences(text) for part in run_on_parts([word[0] for word in own])):
         size = math.ceil(len(words) / math.ceil(len(words) / MAX_WORDS))
         for first in range(0, len(words), size):
             part = words[first : first + size]

@@ -26,6 +26,20 @@ def test_sentences(text, sentences):
     assert cut(text) == sentences
 
 
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["that was a very brave step", "im glad you told me", "what did your sister say"],
+        ["THAT WAS A VERY BRAVE STEP", "I’M GLAD YOU TOLD ME", "WHAT DID YOUR SISTER SAY"],
+        ["nobody who knows and loves you would ever say you are a burden to the family"],
+        ["That was a brave thing to do, I'm glad you told me what your sister said."],
+    ],
+    ids=["cut", "any case", "reported speech", "punctuated"],
+)
+def test_text_without_punctuation_is_cut_where_a_sentence_seems_to_start(sentences):
+    assert cut(" ".join(sentences)) == sentences
+
+
 def test_a_run_on_is_cut_into_equal_parts():
     assert [span.words for span in sentence_spans("word " * 100)] == [34, 34, 32]
 
@@ -35,9 +49,10 @@ def test_a_window_holds_whole_sentences():
     assert cut(f"{first} {second} {third}", window_spans) == [f"{first} {second}", third]
 
 
-def test_the_context_is_the_last_four_messages_and_the_latest_counts_most():
-    messages = ["too old", "a b", "c d", "e f", "g h"]
-    assert context_windows(messages) == [("g h", 2), ("e f", 1), ("c d", 0.5), ("a b", 0.25)]
+def test_the_context_is_the_last_twelve_messages_and_the_latest_counts_most():
+    windows = context_windows(["too old", *["a b"] * 10, "c d", "e f"])
+    assert windows[:3] == [("e f", 2), ("c d", 1.2), ("a b", 0.72)]
+    assert [text for text, _ in windows[3:]] == ["a b"] * 9
 
 
 @given(st.text(alphabet="ab .?!\n*-é", max_size=400))
