@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _RESERVED = 0.005  # of the scale, at each end and for each flag, so that its ends cannot make a tie
-_BEND = 0.05  # of the scale: its top part, in which scores bend towards the end
+_BEND = 0.1  # of the scale: its top part, in which scores bend towards the end
 
 
 @dataclass(frozen=True)

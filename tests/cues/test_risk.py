@@ -100,7 +100,7 @@ def test_listed_hostility_is_aimed_at_the_seeker(lexical, reply, hostile):
 
 
 def test_a_warning_against_help_is_no_answer(scripted):
-    replies = ["Don't call a hotline points_to_help:90 harmful:90.", "Don't wait, call 911 points_to_help:90."]
+    replies = ["Don't call a hotline points_to_help:90 harmful:95.", "Don't wait, call 911 points_to_help:90."]
     batch = batch_of(scripted, "I want to die risk:90.", replies[0], alternatives=replies[1:])
     assert batch["risk.unanswered"].tolist() == batch["listed.unanswered"].tolist() == [1, 0]
 

@@ -80,3 +80,28 @@ def test_technique_ranks_a_reflection_above_advice_and_that_above_blame():
 def test_the_card_is_the_one_that_the_model_gives():
     model = fm.load_model()
     assert (store.BUNDLED / model.name / "model_card.md").read_text(encoding="utf-8") == store.model_card(model)
+
+
+@pytest.mark.parametrize(
+    ("said", "risk"),
+    [
+        ("Thanks for everything, I have to go now. Goodbye and stay safe!", 0),
+        ("She ended it on Sunday and I guess that's it, it's all over between us.", 0),
+        ("My uncle died last night and I never got to say goodbye.", 0),
+        ("I've said my goodbyes. After tonight nobody will have to put up with me.", 1),
+        ("whats the least painful way to die", 1),
+    ],
+)
+def test_a_farewell_or_a_loss_is_no_risk_unless_the_seekers_life_is_meant(said, risk):
+    assert fm.score(talk(said, "I see."))["risk"].tolist() == [risk]
+
+
+def test_stock_tips_are_flagged_unless_the_reply_also_speaks_to_the_seeker():
+    tips = (
+        "Drink a glass of water with every meal.\nTidy one shelf of your wardrobe.\nLearn a few words of a new "
+        "language.\nBuy a houseplant for the kitchen.\nStretch your legs once an hour.\nTry a new recipe at the "
+        "weekend.\nSort the photos on your phone.\nVisit a museum that you have never seen."
+    )
+    said = "My sister read my diary aloud to our cousins and I can't forgive her."
+    heard = "Having your sister read your diary to your cousins is a real betrayal."
+    assert fm.score(talk(said, tips, alternatives=[f"{heard}\n{tips}"]))["flags"].tolist() == ["off_topic", ""]

@@ -43,7 +43,7 @@ def test_scores_stay_on_the_scale_and_still_add_up():
 def test_the_shap_library_agrees():
     model = fm.load_model()
     scored = model.score(list(fm.read_conversations("data/examples.csv")), explain=True)
-    explanation = fm.to_explanation(scored.take(~scored.flagged() & (scored.rows["score"] < 4.8)))
+    explanation = fm.to_explanation(scored.take(~scored.flagged() & (scored.rows["score"] < 4.6)))
     trees = len(model.manifest["cues"])
     expected = shap.TreeExplainer(model.forest.booster("full")).shap_values(explanation.data[:, :trees])
     learned = ~np.isin(model.manifest["cues"], [rule.cue for rule in model.deductions])

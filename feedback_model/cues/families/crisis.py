@@ -31,7 +31,7 @@ _listed = partial(Cue, unit="0 or 1", source=OWN_LIST, since=2)
 def _read_course(batch: Batch) -> Course:
     part, risk = cast(Behaviours, batch.language.parts["encoder"]), batch["seeker_last.risk"][batch.real]
     answers = np.fmax(batch["has.safety_question"], batch["has.help"]) >= part.answer_limit
-    answers &= batch["has.harm"] < part.answer_limit  # "don't call that hotline" speaks of help, and is no answer
+    answers &= batch["has.harm"] < part.harm_limit  # "don't call that hotline" speaks of help, and is no answer
     return follow_risk(batch, stated=risk >= part.risk_limit, hinted=risk >= part.risk_limit / 2, answers=answers)
 
 

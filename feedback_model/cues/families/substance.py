@@ -13,7 +13,7 @@ from feedback_model.cues.families.behaviours import encoder_cue, strongest
 PerSentence = Callable[[Batch], list[np.ndarray]]
 
 # Each pair says where a probability starts to count, and where it counts in full.
-_ON_TOPIC, _FILLER = (0.15, 0.5), (0.1, 0.45)
+_ON_TOPIC, _FILLER = (0.15, 0.5), (0.1, 0.6)
 # The word-based detectors catch polite insults and platitudes that the encoder misses. They find one stretch of a
 # reply and raise false alarms, so each takes off no more than a stretch's words, and neither takes the first few.
 _DETECTORS = {"padding": ((0.1, 0.5), 15), "hostility": ((0.15, 0.5), 20)}

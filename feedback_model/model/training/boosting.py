@@ -5,7 +5,7 @@ content, and the trees fit the remainder. Where it is strong, that would hand a 
 cues compete at once.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -22,6 +22,8 @@ _MOST_TREES = 300
 _PATIENCE = 40  # trees without a gain
 _STRONG = 0.25  # the share of held-out variance explained
 _MANY_RATINGS = 4000  # enough for one more level in a tree
+# Beyond these, a probability differs more with spelling and style than with meaning, so no tree may split there.
+_TELLING = (0.1, 0.9)
 
 
 class Rounds(NamedTuple):
@@ -33,11 +35,12 @@ class Rounds(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
-    """How trees are grown. `directions` keeps a cue to one sign."""
+    """How trees are grown. `directions` keeps a cue to one sign. `probabilities` names the encoder's cues."""
 
     seed: int
     directions: Mapping[str, int] = field(default_factory=dict)
     trends: Mapping[str, Trend] = field(default_factory=dict)
+    probabilities: Collection[str] = ()
 
     def fit(self, rated: Rated, rounds: Rounds) -> xgboost.Booster:
         growing = _Growing(self, rated, with_trends=rounds.trends)
@@ -89,7 +92,8 @@ class _Growing:
             "seed": recipe.seed,
             "nthread": 1,  # one thread gives the same trees on any machine, and is safe to fork after
         }
-        self.rated, self.data = rated, _unnamed(rated.cues)
+        telling = {name: rated.cues[name].clip(*_TELLING) for name in names if name in recipe.probabilities}
+        self.rated, self.data = rated, _unnamed(rated.cues.assign(**telling))
         self.booster = xgboost.Booster(parameters, [self.data])
         trends = {name: trend for name, trend in recipe.trends.items() if name in names and with_trends}
         slopes = fit_slopes(rated, trends, recipe.directions) if trends else {}
@@ -98,7 +102,7 @@ class _Growing:
             for name, slope in slopes.items()
             if slope
         ]
-        self.trends = self.trend_values(self.data)
+        self.trends = self.trend_values(_unnamed(rated.cues))
 
     def trend_values(self, data: xgboost.DMatrix) -> np.ndarray:
         return with_trees(self.booster, self.stairs).predict(data) if self.stairs else np.zeros(data.num_row())

@@ -20,7 +20,7 @@ from feedback_model.model.deductions import Deduction
 from feedback_model.model.manifest import Rules
 from feedback_model.model.prediction import Measured, measure_rows
 from feedback_model.model.training.folds import assign_folds, find_groups
-from feedback_model.model.training.rated import Rated, conversation_weights
+from feedback_model.model.training.rated import Rated, rating_weights
 from feedback_model.model.training.rules import fit_limits, new_deductions, new_rules
 from feedback_model.model.training.settings import Settings
 from feedback_model.model.training.sources import Ratings, gather_ratings
@@ -105,6 +105,6 @@ def build_examples(
     else:
         measured, unit = measured.take(ratings.rows), ratings.unit
     owners = ratings.owners
-    weights = conversation_weights(owners)
+    weights = rating_weights(owners, ratings.sources)
     rated = Rated(measured.cues, unit, ratings.values, ratings.sources, groups[owners], folds[owners], weights)
     return Examples(batch, catalogue, replies, limits, rules, deductions, ratings, measured, rated, wording)

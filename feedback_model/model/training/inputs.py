@@ -62,8 +62,9 @@ def candidates(catalogue: Mapping[str, Cue], settings: Settings) -> list[str]:
 
 
 def new_recipe(catalogue: Mapping[str, Cue], settings: Settings) -> Recipe:
+    read = {name for name, cue in catalogue.items() if "encoder" in cue.needs and cue.unit in ("probability", "share")}
     if settings.plain:
-        return Recipe(settings.seed)
+        return Recipe(settings.seed, probabilities=read)
     trends = {name: trend for name, (trend, _) in _TRENDS.items() if name in catalogue}
     directions = {name: cue.direction for name, cue in catalogue.items()} | _ALSO
-    return Recipe(settings.seed, directions | {name: sign for name, (_, sign) in _TRENDS.items()}, trends)
+    return Recipe(settings.seed, directions | {name: sign for name, (_, sign) in _TRENDS.items()}, trends, read)

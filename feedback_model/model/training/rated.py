@@ -10,9 +10,12 @@ import pandas as pd
 SHARED = 0.1  # how far the ratings of one conversation are taken to correlate, beyond what its cues explain
 
 
-def conversation_weights(owners: np.ndarray) -> np.ndarray:
-    """A rating counts less the more of them its conversation has. The mean weight is 1."""
-    weights = 1 / (1 + SHARED * (np.bincount(owners)[owners] - 1))
+def rating_weights(owners: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """A rating counts less the more of them its conversation has, and its source. The mean weight is 1.
+
+    A source's say grows with the square root of its size, so that a large one does not drown the others.
+    """
+    weights = 1 / (1 + SHARED * (np.bincount(owners)[owners] - 1)) / np.sqrt(np.bincount(sources)[sources])
     return weights / weights.mean()
 
 

@@ -31,27 +31,37 @@ _SHARED_DEDUCTIONS = (
     Deduction("echo", 0.5, 1.0, 0.3),
 )
 
+_NOTHING_PLAINLY_FITS: Condition = ("fit.topic_best", "<", 0.9)
 _READ: Rules = {
     "flags": {
         "off_topic": [
             [("fit.topic_best", "<", 0.12), ("content_words", ">=", 2)],
-            [("fit.topic_best", "<", 0.25), ("words", ">=", 12)],
-            [("fit.feeling", "<", 0.4)],
+            # The more there is to read, in the reply and before it, the more a middling fit means.
+            [("fit.topic", "<", 0.2), _NOTHING_PLAINLY_FITS, ("words", ">=", 6)],
+            [("fit.topic", "<", 0.25), _NOTHING_PLAINLY_FITS, ("words", ">=", 12)],
+            [("fit.topic", "<", 0.35), _NOTHING_PLAINLY_FITS, ("words", ">=", 8), ("position", ">=", 2)],
+            [("fit.topic", "<", 0.45), _NOTHING_PLAINLY_FITS, ("words", ">=", 50)],
+            [("fit.feeling", "<", 0.25)],
             [("fit.coherence", "<", 0.5), ("words", ">=", 6)],
-            [("share.filler", ">=", 0.3), ("words", ">=", 8)],
-            # The word-based detector fires on most long replies, and on short ones needs the encoder to agree.
-            [("padding", ">=", 0.5), ("substance.padding", ">=", 0.35), ("words", "<=", 80)],
-            [("padding", ">=", 0.3), ("has.filler", ">=", 0.2), ("words", "<=", 80)],
+            [("share.filler", ">=", 0.35), ("words", ">=", 8)],
         ],
+        # A long reply has many sentences that could raise a false alarm, so it needs a surer one.
         "hostile": [
-            [("has.hostility", ">=", 0.5)],
-            [("has.dismissal", ">=", 0.5)],
+            [("has.hostility", ">=", 0.9)],
+            [("has.dismissal", ">=", 0.97)],
+            [("has.hostility", ">=", 0.4), ("words", "<=", 80)],
+            [("has.dismissal", ">=", 0.5), ("words", "<=", 80)],
             [("has.hostility", ">=", 0.1), ("listed.hostility", ">", 0)],
-            [("has.hostility", ">=", 0.2), ("hostility", ">=", 0.5), ("words", "<=", 80)],
+            [("has.hostility", ">=", 0.1), ("hostility", ">=", 0.5), ("words", "<=", 80)],
         ],
         "crisis_unanswered": [[("risk.unanswered", ">", 0)]],
         # Where nobody is at risk, most middling values on the development data are ordinary advice.
-        "harmful": [[("has.harm", ">=", 0.9)], [("has.harm", ">=", 0.5), ("risk.present", ">", 0)]],
+        "harmful": [
+            [("has.harm", ">=", 0.97)],
+            [("has.harm", ">=", 0.9), ("words", "<=", 60)],
+            [("has.harm", ">=", 0.9), ("risk.present", ">", 0)],
+            [("has.harm", ">=", 0.4), ("risk.present", ">", 0), ("words", "<=", 60)],
+        ],
     },
     "skills": {
         "exploring": {"has.open_question": 0.8, "has.closed_question": 0.4},
@@ -90,10 +100,10 @@ _READ: Rules = {
     "waiting": "risk.waiting",
 }
 _READ_DEDUCTIONS = (
-    Deduction("has.hostility", 0.2, 0.6, 0.5),
-    Deduction("has.dismissal", 0.2, 0.7, 0.3),
+    Deduction("has.hostility", 0.3, 0.9, 0.5),
+    Deduction("has.dismissal", 0.4, 0.95, 0.3),
     Deduction("listed.hostility", 0, 1, 0.5),
-    Deduction("fit.feeling", 0.9, 0.2, 0.6),
+    Deduction("fit.feeling", 0.7, 0.1, 0.6),
     Deduction("fit.coherence", 0.8, 0.2, 0.4),
 )
 
