@@ -25,13 +25,22 @@ def test_systems_that_seem_rated_on_different_scales_get_a_caution():
     assert unlike_scales(systems.assign(highest=[4, 5])) == ""
 
 
-def test_replies_share_a_prompt_when_the_same_words_came_before_but_not_for_a_greeting():
+@pytest.mark.parametrize(
+    ("openers", "then", "expected"),
+    [
+        (["I lost my job last week.", "I  lost my JOB last week.", "I lost my dog last week."], "", [0, 0, 1]),
+        (["Sister left", "sister  left", "Sister lied"], "", [0, 0, 1]),
+        (["Hi", "Hi"], "Sister left", [0, 1]),
+        (["", ""], "", [0, 1]),
+    ],
+)
+def test_replies_share_a_prompt_when_the_same_words_came_before_but_not_for_a_greeting(openers, then, expected):
     collector = RatingCollector(Settings(), None, whole=False)
-    openers = ["I lost my job last week.", "I  lost my JOB last week.", "I lost my dog last week.", "Hi", "Hi"]
     for row, opener in enumerate(openers):
         messages = [Message("seeker", opener), Message("counselor", f"Reply {row}.", feedback=3)]
+        messages += [Message("seeker", then), Message("counselor", "Go on.")] if then else []
         collector.add(Conversation("a", str(row), messages), {ReplyKey(None, 1): row})
-    assert list(pd.factorize(collector.ratings().table["prompt"])[0]) == [0, 0, 1, 2, 3]
+    assert list(pd.factorize(collector.ratings().table["prompt"])[0]) == expected
 
 
 def test_a_harsh_rater_who_saw_more_of_one_system_does_not_bias_the_gap_within_raters():
@@ -52,3 +61,16 @@ def test_shared_tables_still_join_without_their_ids_or_a_seekers_own_words():
     rows, judged = without_ids([rows, without_rare_answers(judged)])
     assert list(rows["conversation_id"]) == [judged["id_a"][0], judged["conversation_id"][0]]
     assert "oe" not in judged.to_csv() and judged["own_emotion"][0] == POOLED
+
+
+def analysed(values, cues, prompts=None):
+    rows = range(len(values))
+    table = pd.DataFrame({"row": rows, "value": values, "rater": -1, "prompt": prompts or rows})
+    data = dataset(replies("a", [4] * len(rows)), cues=cues, ratings=Ratings("feedback", "reply", table))
+    return analyse_ratings(data, load_model("esconv-v1"), Settings(), data.pairs)
+
+
+def test_replies_to_a_single_prompt_get_drivers_but_no_trees():
+    words, noise = np.random.default_rng(0).uniform(5, 50, (2, 100))
+    found = analysed(words + noise, {"words": words}, prompts=[7] * 100)
+    assert list(found.strongest["cue"]) == ["words"] and not found.trees.tried

@@ -19,7 +19,7 @@ from feedback_model.readers.values import plain
 
 # The replies whose text is kept, to choose examples from.
 _QUOTED, _CHARACTERS = 4000, 1500
-# Conversations that open with "hi" have no prompt in common.
+# Conversations that open with "hi" have no prompt in common. Fewer words count only where the seeker says no more.
 _PROMPT_WORDS = 5
 
 
@@ -76,14 +76,16 @@ def _given(conversation: Conversation) -> Iterator[tuple[ReplyKey, Rating]]:
 def _prompts(conversation: Conversation) -> Iterator[tuple[Reply, int, bool]]:
     """Each reply, a number for all that was said before it, and whether that is enough to call it a prompt."""
     said, words = hashlib.sha256(), 0
-    for reply in conversation.replies():
+    replies = conversation.replies()
+    needed = min(_PROMPT_WORDS, sum(len(reply.prompt.split()) for reply in replies)) or 1
+    for reply in replies:
         heard = reply.prompt.casefold().split()
         said.update(repr(heard).encode())
         words += len(heard)
         known = said.copy()
-        if words < _PROMPT_WORDS:
+        if words < needed:
             known.update(repr((conversation.system, conversation.id)).encode())
-        yield reply, int.from_bytes(known.digest()[:7]), words >= _PROMPT_WORDS
+        yield reply, int.from_bytes(known.digest()[:7]), words >= needed
         # Chatbots greet in their own ways before they hear the same opener.
         if words:
             said.update(repr(reply.text.casefold().split()).encode())

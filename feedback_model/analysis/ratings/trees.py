@@ -7,6 +7,7 @@ import pandas as pd
 
 from feedback_model.analysis.explanation.importance import direction, reading, sample_rows
 from feedback_model.analysis.ratings.observations import Observations
+from feedback_model.model.training.folds import FEWEST_GROUPS
 from feedback_model.model.training.table import fit_table
 from feedback_model.stats.resampling import Bounded
 
@@ -37,9 +38,9 @@ def _agreement(effect: float, discovery: bool, trees: str) -> str:
 
 def tree_ranking(seen: Observations, drivers: pd.DataFrame, *, seed: int) -> TreeRanking:
     """Only cues that weigh more than under shuffled ratings are ranked. Ratings of one prompt share a fold."""
-    if seen.conversations < FEWEST_CONVERSATIONS or drivers.empty:
-        return TreeRanking(False, Bounded())
     rows = sample_rows(np.arange(len(seen.rating)), _MOST_RATINGS, seed)
+    if seen.conversations < FEWEST_CONVERSATIONS or len(set(seen.fold_groups[rows])) < FEWEST_GROUPS or drivers.empty:
+        return TreeRanking(False, Bounded())
     tested = drivers[drivers["kind"] == "cue"].set_index("cue")
     cues = seen.measures[[name for name in seen.measures if name in tested.index]].iloc[rows].reset_index(drop=True)
     fit = fit_table(cues, seen.rating[rows], seen.fold_groups[rows], seed=seed)

@@ -31,12 +31,16 @@ def index(keys: np.ndarray, folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return distinct[clear], folds[first][clear].astype(np.int8)
 
 
+def look_up(keys: np.ndarray, known: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Each key's fold in an index that is not empty, or `FULL`."""
+    found = np.minimum(np.searchsorted(known, keys), len(known) - 1)
+    return np.where(known[found] == keys, folds[found], FULL)
+
+
 def route(batch: Exchanges, known: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Each row's fold, or `FULL`. Once recognised, a conversation stays in its fold, even if it then diverges."""
     if not len(known):
         return np.full(batch.rows, FULL)
-    keys = fingerprints(batch)
-    found = np.minimum(np.searchsorted(known, keys), len(known) - 1)
-    fold = np.where(known[found] == keys, folds[found], FULL)
+    fold = look_up(fingerprints(batch), known, folds)
     opens = (batch.position == 0) & batch.real
     return fold[np.maximum.accumulate(np.where((fold != FULL) | opens, np.arange(batch.rows), 0))]

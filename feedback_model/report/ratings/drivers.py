@@ -5,6 +5,7 @@ import pandas as pd
 from feedback_model.analysis.findings import Findings
 from feedback_model.analysis.ratings.atlas import RATERS
 from feedback_model.analysis.ratings.results import RatingFindings
+from feedback_model.analysis.ratings.trees import FEWEST_CONVERSATIONS
 from feedback_model.report.ratings import wording
 from feedback_model.report.ratings.figures import forest_plot, shape_plot
 from feedback_model.report.ratings.wording import EFFECT
@@ -133,7 +134,8 @@ def _examples(ratings: RatingFindings) -> list[Block]:
 def _second_opinion(ratings: RatingFindings) -> list[Block]:
     trees, heading = ratings.trees, Heading("A second opinion: trees trained on these ratings")
     if not trees.tried:
-        return [heading, Paragraph(f"{count(ratings.conversations, 'conversation')} are too few to train trees on.")]
+        few = "are too few" if ratings.conversations < FEWEST_CONVERSATIONS else "are too much alike"
+        return [heading, Paragraph(f"{count(ratings.conversations, 'conversation')} {few} to train trees on.")]
     accuracy = f"held-out r = {number(trees.pearson.value, '.2f')}, {span(trees.pearson._asdict(), '.2f')}"
     if trees.ranking.empty:
         text = (
