@@ -4,7 +4,7 @@ import pytest
 
 from feedback_model.analysis.ratings.gathering import RatingCollector, Ratings, ReplyKey
 from feedback_model.analysis.ratings.results import analyse_ratings
-from feedback_model.analysis.ratings.scales import on_model_scale, unlike_scales
+from feedback_model.analysis.ratings.scales import on_model_scale, unlike_scales, without_outliers
 from feedback_model.analysis.settings import Settings
 from feedback_model.analysis.sharing import POOLED, without_ids, without_rare_answers
 from feedback_model.conversation import Conversation, Message
@@ -74,3 +74,26 @@ def test_replies_to_a_single_prompt_get_drivers_but_no_trees():
     words, noise = np.random.default_rng(0).uniform(5, 50, (2, 100))
     found = analysed(words + noise, {"words": words}, prompts=[7] * 100)
     assert list(found.strongest["cue"]) == ["words"] and not found.trees.tried
+
+
+def test_a_cue_that_is_nearly_length_ranks_by_the_little_that_is_left_of_it():
+    rng = np.random.default_rng(0)
+    words, (questions, rest, noise) = rng.uniform(5, 50, 90), rng.normal(size=(3, 90))
+    cues = {"words": words, "questions": questions, "sentences": words + rest / 2}
+    found = analysed(questions + rest / 2 + noise / 4, cues)
+    assert list(found.drivers.set_index("cue")["effect"].nlargest(2).index) == ["sentences", "questions"]
+    assert list(found.strongest["cue"]) == ["questions", "sentences"]
+
+
+def test_a_system_on_its_own_scale_is_no_outlier():
+    table = pd.DataFrame({"system": list("aaaaaaabbb"), "value": [1, 2, 3, 4, 5, 6, 7, 80, 90, 100]})
+    kept, said = without_outliers(table)
+    assert len(kept) == 10 and said == ""
+
+
+def test_a_code_for_no_answer_stays_out_of_a_conversations_mean():
+    collector = RatingCollector(Settings(), None, whole=True)
+    for row, values in enumerate([(1, 2), (3, 4), (5, -99), (-99, -99)]):
+        messages = [it for n in values for it in (Message("seeker", "Hi"), Message("counselor", "Oh", feedback=n))]
+        collector.add(Conversation("a", str(row), messages), {ReplyKey(None, 3): row})
+    assert list(collector.ratings().table["value"]) == [1.5, 3.5, 5]

@@ -147,3 +147,12 @@ def test_without_ratings_both_lists_are_empty_and_a_wrong_target_is_named():
     assert summary["observed"] == summary["drivers"] == []
     with pytest.raises(InputError, match=r"a value for .*overall.*choose one of: luck"):
         build_report(helpline(2).drop(columns="rating"), target="overall", **FAST)
+
+
+def test_a_code_for_no_answer_is_left_out_and_named(caplog):
+    rows = {"conversation_id": range(12), "seeker": "I am sad.", "reply": SENTENCES * 2}
+    _, findings = build_report(pd.DataFrame(rows | {"feedback": [1, 2, 3, 4, 5, -99] * 2}), **FAST)
+    said = "Left out 2 rating(s) of -99, far from all others, which run from 1 to 5."
+    mean, caution = rating_answers(findings)["How people rated it"]
+    assert "rated 3.00 on average" in mean and said in caution and caplog.text.count(said) == 1
+    assert findings.ratings.ratings == 10 and findings.corrected_means["observed"].tolist() == [3]

@@ -18,20 +18,26 @@ from feedback_model.analysis.ratings.scales import ENOUGH, on_model_scale
 from feedback_model.stats.intervals import sum_of_means
 
 
+def feedback_by_row(data: Dataset) -> np.ndarray:
+    """Each scored row's `feedback`, without the ratings that were left out as outliers."""
+    cleaned = data.ratings is not None and data.ratings.name == "feedback" and data.ratings.left_out
+    return data.values("rating" if cleaned else "feedback")
+
+
 def _terms(data: Dataset, side: Side, sign: int) -> list[tuple[float, np.ndarray, np.ndarray]]:
-    scores, ratings = side.pick(data.score), side.pick(data.scored.rows["feedback"])
+    scores, ratings = side.pick(data.score), side.pick(feedback_by_row(data))
     return [(sign, side.by_unit(values), side.clusters) for values in (scores, ratings - scores)]
 
 
 def corrected_mean(data: Dataset, system: str, scale: Sequence[float]) -> dict[str, Any] | None:
     """One system's corrected mean, or None if it has no ratings. Ratings off the model's scale are not used."""
-    side = data.side(system)
-    ratings = side.pick(data.scored.rows["feedback"])
+    side, feedback = data.side(system), feedback_by_row(data)
+    ratings = side.pick(feedback)
     rated = np.isfinite(ratings)
     if not rated.any():
         return None
     # A few ratings do not show their scale, so the other systems' speak for them.
-    telling = ratings if rated.sum() >= ENOUGH else data.values("feedback")
+    telling = ratings if rated.sum() >= ENOUGH else feedback
     on_scale = on_model_scale(telling[np.isfinite(telling)], scale)
     estimate = sum_of_means(_terms(data, side, 1))
     by_conversation = side.by_conversation(ratings)

@@ -82,17 +82,22 @@ def detectable_effect(drivers: pd.DataFrame) -> Detectable:
 
 
 def strongest(drivers: pd.DataFrame, seen: Observations, most: int) -> pd.DataFrame:
-    """The counselor's discoveries, by the end of the interval nearest to zero, without near copies of one another."""
+    """The counselor's discoveries, by the end of the interval nearest to zero, without near copies of one another.
+
+    That end counts only for the share of a cue's spread that is left at equal length. A cue that is nearly length
+    itself has a huge effect per standard deviation, but never differs by that much between replies of one length.
+    """
     if drivers.empty:
         return drivers
     found = drivers[drivers["discovery"] & (drivers["group"] != "context") & (drivers["kind"] != "technique")]
-    order = found[["low", "high"]].abs().min(axis=1).sort_values(ascending=False, kind="stable").index
-    measures = seen.measures[list(drivers["cue"][order])]
+    measures = seen.measures[list(found["cue"])]
+    measures = measures.fillna(measures.mean())
     # At equal length, more sentences and shorter sentences are one finding.
-    left = residuals(measures.fillna(measures.mean()).to_numpy(), seen.length)[0]
-    adjusted = pd.DataFrame(np.where(measures.columns == LENGTH, measures, left), columns=order)
+    left = residuals(measures.to_numpy(), seen.length)[0]
+    adjusted = pd.DataFrame(np.where(measures.columns == LENGTH, measures, left), columns=found.index)
+    sizes = found[["low", "high"]].abs().min(axis=1) * adjusted.std() / measures.std().to_numpy()
     alike, kept = adjusted.corr().abs() > _ALIKE, list[int]()
-    for index in order:
+    for index in sizes.sort_values(ascending=False, kind="stable").index:
         if not alike.loc[index, kept].any():
             kept.append(index)
     return drivers.loc[kept[:most]]

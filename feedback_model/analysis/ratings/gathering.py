@@ -3,15 +3,16 @@
 import hashlib
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from feedback_model.analysis.metadata import first_value
+from feedback_model.analysis.ratings.scales import without_outliers
 from feedback_model.analysis.settings import Settings
-from feedback_model.conversation import Conversation, Rating, Reply, mean_rating, ratings_of
+from feedback_model.conversation import Conversation, Rating, Reply, ratings_of
 from feedback_model.errors import InputError
 from feedback_model.model.target import target_values
 from feedback_model.notices import warn
@@ -47,12 +48,14 @@ class Ratings:
 
     table: a row per rating. `row` is the scored row, or for a conversation its last real one. `rater` is a code, -1
         where unknown, and `prompt` a number that ratings share when the same words were answered.
+    left_out: a sentence on the ratings that were too far from the others to count, if any.
     """
 
     name: str
     level: str
     table: pd.DataFrame
     quoted: Mapping[int, Quoted] = field(default_factory=dict)
+    left_out: str = ""
 
     def by_row(self, rows: int) -> np.ndarray:
         """The mean rating of each scored row, or NaN."""
@@ -63,7 +66,7 @@ class Ratings:
         renumbered = {old: new for new, old in enumerate(rows.tolist())}
         table = self.table[self.table["row"].isin(renumbered)]
         quoted = {renumbered[row]: said for row, said in self.quoted.items() if row in renumbered}
-        return Ratings(self.name, self.level, table.assign(row=table["row"].map(renumbered)), quoted)
+        return replace(self, table=table.assign(row=table["row"].map(renumbered)), quoted=quoted)
 
 
 def _given(conversation: Conversation) -> Iterator[tuple[ReplyKey, Rating]]:
@@ -96,7 +99,7 @@ class RatingCollector:
 
     def __init__(self, settings: Settings, target: str | None, *, whole: bool) -> None:
         self.settings, self.target, self.whole = settings, target, whole
-        self.found: list[tuple[int, float, str | None, int]] = []
+        self.found: list[tuple[int, float, str | None, int, str]] = []
         self.quoted: dict[int, Quoted] = {}
         self.columns: dict[str, None] = {}
 
@@ -104,31 +107,36 @@ class RatingCollector:
         """`rows` gives the scored row of each of the conversation's replies and alternatives."""
         given = list(_given(conversation))
         by_conversation = self.target is not None or self.whole
-        overall = self._overall(conversation, [rating for _, rating in given]) if by_conversation else None
-        if overall is None and (by_conversation or not given):
+        overall = self._overall(conversation, [rating for _, rating in given]) if by_conversation else []
+        if not overall and (by_conversation or not given):
             return
         prompts = list(_prompts(conversation))
         rater = next(filter(None, (first_value(conversation, name) for name in self.settings.raters)), None)
-        if overall is not None:
+        if overall:
             opening = next((prompt for _, prompt, enough in prompts if enough), prompts[0][1])
-            self.found.append((rows[ReplyKey(None, prompts[-1][0].turn)], overall, rater, opening))
+            last = rows[ReplyKey(None, prompts[-1][0].turn)]
+            self.found += [(last, value, rater, opening, conversation.system) for value in overall]
             quoted = [ReplyKey(None, reply.turn) for reply, _, _ in prompts if not self.whole]
         else:
             at_turn = {reply.turn: prompt for reply, prompt, _ in prompts}
-            self.found += [(rows[key], it.value, it.rater or rater, at_turn[key.turn]) for key, it in given]
+            self.found += [
+                (rows[key], it.value, it.rater or rater, at_turn[key.turn], key.alternative or conversation.system)
+                for key, it in given
+            ]
             quoted = [key for key, _ in given]
         if self.settings.text:
             self._quote(conversation, prompts, {key: rows[key] for key in quoted})
 
-    def _overall(self, conversation: Conversation, ratings: list[Rating]) -> float | None:
+    def _overall(self, conversation: Conversation, ratings: list[Rating]) -> list[float]:
+        """The values whose mean rates the conversation."""
         if self.target is None:
-            return mean_rating(ratings)
+            return [rating.value for rating in ratings]
         columns = dict.fromkeys(conversation.metadata)
         self.columns.update(columns)
         if plain(self.target) not in map(plain, columns):
-            return None
+            return []
         value = float(target_values([conversation], self.target)[0])
-        return None if math.isnan(value) else value
+        return [] if math.isnan(value) else [value]
 
     def _quote(
         self, conversation: Conversation, prompts: list[tuple[Reply, int, bool]], rows: Mapping[ReplyKey, int]
@@ -158,12 +166,16 @@ class RatingCollector:
                     "--rater is not used: the input has no ratings. Name them with --column feedback=NAME or --target."
                 )
             return None
-        table = pd.DataFrame(self.found, columns=["row", "value", "rater", "prompt"])
+        table = pd.DataFrame(self.found, columns=["row", "value", "rater", "prompt", "system"])
+        table, left_out = without_outliers(table)
+        level = "conversation" if self.target is not None or self.whole else "reply"
+        if level == "conversation":
+            table = table.assign(value=table.groupby("row")["value"].transform("mean")).drop_duplicates("row")
+        table = table.drop(columns="system").reset_index(drop=True)
         table["rater"] = pd.factorize(table["rater"])[0]
         if self.settings.raters and (table["rater"] < 0).all():
             raise InputError(
                 f"no rating has a rater in the column {self.settings.raters[0]!r}",
                 fix="Name the column that says who rated, or leave out --rater.",
             )
-        level = "conversation" if self.target is not None or self.whole else "reply"
-        return Ratings(self.target or "feedback", level, table, self._sample())
+        return Ratings(self.target or "feedback", level, table, self._sample(), left_out)

@@ -50,6 +50,7 @@ def examples(data: Dataset, drivers: pd.DataFrame) -> pd.DataFrame:
     measures, rating = measures_of(data).iloc[rows], pd.Series(data.values("rating"))
     if data.ratings.level == "conversation":
         rating = rating.groupby(data.keys.conversation).transform("mean")
+    measures = measures[rating[rows].notna()]
     ordinary = measures[measures["words"].between(*measures["words"].quantile([0.1, 0.9]))]
     records = []
     for cue in drivers["cue"][drivers["group"] == "reply"]:

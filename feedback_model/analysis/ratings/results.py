@@ -34,7 +34,8 @@ class RatingFindings:
 
     leads: whether the ratings answer the report's main question: there is one system, or a pair is rated.
     scale: the lowest and highest rating given. on_model_scale: whether they may stand beside the scores.
-    raters: how many different ones are known. caution: why the systems' ratings may not be comparable.
+    raters: how many different ones are known. caution: which ratings were left out, and why the systems' may not be
+        comparable.
     strongest: the rows of `drivers` to tell first.
     """
 
@@ -138,7 +139,7 @@ def analyse_ratings(data: Dataset, model: Model, settings: Settings, pairs: Pair
     on_scale = data.ratings.name == (model.manifest.get("target") or "feedback") and on_model_scale(
         seen.rating, model.scale
     )
-    if caution := unlike_scales(systems):
+    if caution := f"{data.ratings.left_out} {unlike_scales(systems)}".strip():
         warn(caution)
     by = [column for column in data.by if not settings.names_people(column)]
     margin, by_reply = settings.margin if on_scale else None, data.ratings.level == "reply"

@@ -7,6 +7,7 @@ import pandas as pd
 
 from feedback_model.analysis.comparison.contrast import group_means
 from feedback_model.analysis.dataset import Dataset
+from feedback_model.analysis.ratings.correction import feedback_by_row
 from feedback_model.stats.intervals import ALPHA, TINY, Estimate, cluster_slope, holm
 
 _RATED_CONVERSATIONS = 10
@@ -22,7 +23,7 @@ def _slope(columns: np.ndarray, strata: np.ndarray, clusters: np.ndarray) -> Est
 
 
 def _outcome(data: Dataset) -> tuple[str, np.ndarray]:
-    feedback = data.scored.rows["feedback"].to_numpy(dtype=float)
+    feedback = feedback_by_row(data)
     ratings = np.bincount(data.keys.conversation, np.isfinite(feedback))
     if (ratings >= 2).sum() >= _RATED_CONVERSATIONS:
         return "feedback", feedback

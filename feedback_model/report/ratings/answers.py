@@ -23,7 +23,7 @@ def _differences(ratings: RatingFindings) -> list[str]:
     sentences = [wording.difference(row) for row in rows[:_PAIRS]]
     if len(rows) > _PAIRS:
         sentences.append(f"See Real ratings for {count(len(rows) - _PAIRS, 'more pair')}.")
-    return [*sentences, *filter(None, [ratings.caution])]
+    return sentences
 
 
 def rating_answers(findings: Findings) -> dict[str, str | list[str]]:
@@ -31,10 +31,11 @@ def rating_answers(findings: Findings) -> dict[str, str | list[str]]:
     ratings = findings.ratings
     if ratings is None:
         return {}
+    caution = [ratings.caution] if ratings.caution else []
     if ratings.comparisons.empty:
-        first = {"How people rated it": _means(ratings)}
+        first = {"How people rated it": _means(ratings) + caution}
     else:
-        first = {"Who was rated higher": _differences(ratings)}
+        first = {"Who was rated higher": _differences(ratings) + caution}
     answers = first | {
         "What goes with the ratings": wording.drivers(findings, ratings, _DRIVERS),
         "Do the predictions agree": [wording.agreement(ratings), *wording.contradictions(findings, ratings)[:1]],
