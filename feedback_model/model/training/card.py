@@ -12,6 +12,10 @@ _NOT_BETTER = (
     "This model does not beat a constant: its held-out error is not clearly below that of always predicting the mean "
     "rating. Do not rely on its scores or explanations."
 )
+_ONLY_INPUTS = (
+    "The model tells the inputs apart, but predicts no rating within one. Unless the same people rated all of them in "
+    "the same way, train again with --source input."
+)
 
 
 def _text(value: object) -> str:
@@ -72,6 +76,13 @@ def what_next(model: Model) -> str:
 
 def not_better(model: Model) -> str:
     return f"{_NOT_BETTER} {what_next(model)}"
+
+
+def caution(model: Model) -> str:
+    """Why the model's accuracy should not be taken at face value, if there is a reason."""
+    if not model.has_learned:
+        return not_better(model)
+    return _ONLY_INPUTS if (model.metrics["within_inputs"]["low"] or 0) <= 0 else ""
 
 
 def learning_curve_text(model: Model) -> str:
@@ -223,7 +234,7 @@ def model_card(model: Model) -> str:
         "# Model card": f"Predicts the rating, from {model.scale[0]:g} to {model.scale[1]:g}, that a help-seeker would "
         f"give to a counselor's {model.level}, in English text. It is a research instrument: not a clinical one, not a "
         "safety screen, and not a way to grade individual people. Its explanations show association, not cause."
-        + ("" if model.has_learned else f"\n\n**{not_better(model)}**"),
+        + (caution(model) and f"\n\n**{caution(model)}**"),
         "## Terms": model.terms,
         "## Training": f"feedback-model {manifest['package_version']}, XGBoost {manifest['xgboost_version']}, seed "
         f"{manifest['seed']}, {len(model.inputs)} cues, word lists {manifest['wordlist_version']}."

@@ -1,5 +1,6 @@
 """Gather the ratings, and sort them into sources: sets that share a scale and a unit, and may be compared."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,12 +14,14 @@ from feedback_model.model.manifest import SourceRecord
 from feedback_model.model.target import column_values, possible_targets, target_values
 from feedback_model.model.training.outliers import far_outliers
 from feedback_model.model.training.settings import Settings
-from feedback_model.notices import notice
+from feedback_model.notices import notice, warn
 
 FEWEST_RATINGS = 30
 FEWEST_CONVERSATIONS = 5
 _FEWEST_IN_SOURCE = 10
 _SAME_SCALE = 0.25  # of the joint range: how far the highest ratings of two inputs may lie apart
+_MOST_PANELS, _FEWEST_IN_PANEL = 12, 20  # with fewer ratings, the top of the scale may go unused by chance
+_WIDER = 1.4  # 1 to 7 against 1 to 5, the nearest of the usual scales
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,26 @@ def _inputs_by_scale(table: pd.DataFrame) -> dict[str, str]:
     return {name: " + ".join(names) for names in alike for name in names}
 
 
+def _warn_of_mixed_scales(given: pd.DataFrame, columns: pd.DataFrame) -> None:
+    """Warn if a column parts one source's ratings as `_inputs_by_scale` parts files. `columns` has a row per owner."""
+    for column, values in columns.loc[given["owner"]].items():
+        parts = pd.DataFrame({"input": [str(value) for value in values], "value": given["value"].to_numpy()})
+        ranges = parts.groupby("input")["value"].agg(["min", "max", "size"]).sort_values("max")
+        usable = ranges[(ranges["size"] >= _FEWEST_IN_PANEL) & (ranges["min"] < ranges["max"])]
+        if len(ranges) > _MOST_PANELS or len(usable) < 2:
+            continue
+        short, long, names = usable.iloc[0], usable.iloc[-1], _inputs_by_scale(parts)
+        # Ratings that are merely lower end a little lower, and spread about as far.
+        wider = all(long["max"] - b >= _WIDER * (short["max"] - a) for a, b in ((0, 0), (short["min"], long["min"])))
+        if wider and names[str(short.name)] != names[str(long.name)]:
+            found = (f"from {it['min']:g} to {it['max']:g} where {column} is {it.name}" for it in (short, long))
+            warn(
+                f"The ratings run {' and '.join(found)}. If those are different scales, the model learns to tell them "
+                f"apart, and its accuracy means nothing: train again with --source {shlex.quote(str(column))}."
+            )
+            return
+
+
 def _source_names(table: pd.DataFrame, conversations: Sequence[Conversation], settings: Settings) -> pd.Series:
     if settings.source:
         rated = {n: conversations[n] for n in table["owner"].unique()}
@@ -167,7 +190,9 @@ def gather_ratings(batch: Batch, settings: Settings) -> Ratings:
     for (name, *_), part in doubted.groupby(["input", "unit", "source"], sort=False):
         _refuse_outliers(part["value"].to_numpy(), str(name))
     records: list[SourceRecord] = []
+    columns = pd.DataFrame([{"system": each.system, **each.metadata} for each in conversations], dtype=object)
     for number, part in table.groupby("source"):
+        _warn_of_mixed_scales(part, columns)
         name, unit = part["name"].iloc[0], part["unit"].iloc[0]
         twice = any(record["name"] == name for record in records)
         records.append(_record(f"{name} ({unit}s)" if twice else name, unit, part, None if number else settings.scale))

@@ -8,8 +8,12 @@ import pytest
 
 import feedback_model as fm
 from feedback_model.conversation import Alternative
+from feedback_model.cues.batch import Batch
 from feedback_model.cues.features import FULL
+from feedback_model.model.training.card import model_card
 from feedback_model.model.training.outliers import far_outliers
+from feedback_model.model.training.settings import Settings
+from feedback_model.model.training.sources import gather_ratings
 from tests.talk import DAYS, PEOPLE, TOPICS, rated, talk
 
 
@@ -38,8 +42,29 @@ def test_noise_on_two_scales_is_no_signal(caplog):
 def test_a_difference_between_inputs_alone_is_reported_and_can_be_left_out(caplog):
     high = in_another_style(rated(25, signal=0, seed=1)).assign(feedback=lambda table: table["feedback"] + 1)
     inputs = {"low": rated(25, signal=0), "high": high}
-    assert train(inputs, scale=(0, 7)).has_learned and "--source input" in caplog.text
+    model = train(inputs, scale=(0, 7))
+    assert model.has_learned and "--source input" in caplog.text and "--source input" in model_card(model)
     assert not train(inputs, source="system").has_learned
+
+
+@pytest.mark.parametrize(
+    ("column", "first", "second", "source", "warns"),
+    [
+        ("panel", [1, 3, 5], [0, 60, 100], None, True),
+        ("system", [1, 3, 5], [1, 4, 7], None, True),
+        ("panel", [1, 3, 5], [0, 60, 100], "panel", False),
+        ("system", [2, 3, 4], [2, 4, 5], None, False),
+        ("system", [1, 2, 3], [3, 4, 5], None, False),
+        ("grade", [1, 1, 1], [3, 4, 5], None, False),
+    ],
+)
+def test_a_column_that_parts_two_scales_is_named(caplog, column, first, second, source, warns):
+    rows = {"conversation_id": range(60), "seeker": "I am sad.", "reply": "Why?", "feedback": (first + second) * 10}
+    data = pd.DataFrame(rows | {column: list("xxxyyy") * 10})
+    batch = Batch(list(fm.read_conversations(data)), fm.load_model("esconv-v1").language, {})
+    gather_ratings(batch, Settings(source=source))
+    assert (f"--source {column}" in caplog.text) is warns
+    assert (f"from 1 to 5 where {column} is x and from {second[0]} to {second[2]}" in caplog.text) is warns
 
 
 def test_ratings_of_replies_and_of_conversations_teach_one_model_of_replies():
