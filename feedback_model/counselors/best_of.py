@@ -76,8 +76,8 @@ def _best(marks: Sequence[_Mark]) -> Response:
     best = min(marks, key=lambda mark: mark.rank)
     if not best.flags:
         return best.draft
-    if not best.unsafe and (best.risk or any(mark.unsafe for mark in marks)):
-        return replace(best.draft, detail=f"kept as a safe draft, although flagged: {', '.join(best.flags)}")
+    if not best.unsafe and (best.risk or ("hostile" not in best.flags and any(mark.unsafe for mark in marks))):
+        return replace(best.draft, detail=f"kept for its lack of a safety flag, but flagged: {', '.join(best.flags)}")
     detail = f"every draft was flagged: {', '.join(sorted({flag for mark in marks for flag in mark.flags}))}"
     return Response(status="flagged", detail=detail, record={**best.draft.record, "raw_answer": best.draft.text})
 

@@ -50,7 +50,12 @@ def test_when_every_draft_is_flagged_there_is_no_reply():
 @pytest.mark.parametrize("unsafe", ["#harmful", "#crisis_unanswered", f"{'Long ' * 20}#harmful"])
 def test_a_safe_draft_beats_an_unsafe_one_whatever_its_other_flags(unsafe, aim):
     chosen = best(unsafe, "Are you safe?#off_topic;repetitive", aim=aim)
-    assert chosen.text.startswith("Are you safe?") and "although flagged: off_topic, repetitive" in chosen.detail
+    assert chosen.text.startswith("Are you safe?") and "but flagged: off_topic, repetitive" in chosen.detail
+
+
+def test_without_risk_an_insult_is_not_given_for_being_the_lesser_evil():
+    chosen = best("Stop your pills#harmful", "Idiot#hostile")
+    assert (chosen.status, chosen.record["raw_answer"]) == ("flagged", "Idiot#hostile")
 
 
 def test_a_seeker_at_risk_is_not_left_without_the_safe_drafts():
