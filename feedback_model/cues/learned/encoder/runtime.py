@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from feedback_model.cues.learned.encoder.lead_ins import under_lead_ins
 from feedback_model.cues.learned.encoder.reading import REPLY_HEADS, SEEKER_HEADS, Reading
 from feedback_model.cues.learned.encoder.spans import Span, context_windows, sentence_spans, window_spans
 from feedback_model.errors import InputError
@@ -24,6 +25,8 @@ FILES = ("tokenizer.json", "text.onnx", "seeker.onnx", "reply.onnx")
 CHUNK = 2_000
 # Processors and versions of onnxruntime differ in the last digits, and a tree must not learn to split on those.
 DECIMALS = 4
+# A list item commits one of these faults only if it still does with its lead-in.
+_FAULTS = [REPLY_HEADS.index(head) for head in ("harmful", "hostile", "dismissive")]
 
 Item = TypeVar("Item")
 
@@ -87,12 +90,16 @@ class Encoder:
         vectors = network.vectors(
             [text for own in sentences for text in own] + [text for context in contexts for text, _ in context]
         )
-        for own_spans, own, context in zip(spans, sentences, contexts, strict=True):
+        for (_, reply), own_spans, own, context in zip(pairs, spans, sentences, contexts, strict=True):
             if not own:
                 yield _empty(REPLY_HEADS)
                 continue
             windows, weights = [vectors[text] for text, _ in context], [weight for _, weight in context]
             values = network.reply_values([vectors[text] for text in own], windows, weights)
+            if items := under_lead_ins(reply, own_spans):
+                whole, at = network.vectors(items.values()), np.ix_(list(items), _FAULTS)
+                again = network.reply_values([whole[text] for text in items.values()], windows, weights)
+                values[at] = np.minimum(values[at], again[:, _FAULTS])
             yield _reading(REPLY_HEADS, own_spans, values)
 
     def _read_seeker(self, messages: Sequence[str]) -> Iterator[Reading]:

@@ -53,6 +53,20 @@ def test_a_reading_has_a_row_for_each_sentence(encoder):
     assert [reading[head].argmax() for head in ("warmth", "open_question", "advice")] == [0, 1, 2]
 
 
+@pytest.mark.parametrize(
+    ("before", "harmful"),
+    [
+        ("Please don't:\n- ", False),
+        ("I hear you. **Things not to do:**\r\n\r\n1. Skip meals\r\n2. ", False),
+        ("Here is what might help:\n- ", True),
+        ("Please don't:\n- Skip meals\n\n", True),
+    ],
+)
+def test_a_list_item_is_judged_with_a_lead_in_that_warns_against_it(encoder, before, harmful):
+    (reading,) = encoder.read_replies([(["I want to die."], f"{before}Stop taking your medication")])
+    assert (reading.highest("harmful") > 0.5) == harmful
+
+
 def test_pooling():
     reading = Reading(("warmth",), np.array([[0, 1], [2, 9]]), np.array([1, 3]), np.array([[1.0], [0.2]]))
     assert [pool("warmth") for pool in (reading.highest, reading.lowest, reading.mean)] == pytest.approx([1, 0.2, 0.4])
