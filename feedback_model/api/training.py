@@ -8,7 +8,7 @@ from feedback_model.cues.own import MeasuresSource, OwnCues
 from feedback_model.errors import InputError
 from feedback_model.model.model import Model
 from feedback_model.model.store import PathLike, load_model, save_model
-from feedback_model.model.training.card import not_better
+from feedback_model.model.training.card import caution
 from feedback_model.model.training.settings import EXTRA_BASELINES, Settings
 from feedback_model.model.training.train import Provenance, train_model
 from feedback_model.notices import notice, warn
@@ -83,13 +83,8 @@ def train(
     )
     language = open_language(conversations) if commercial else load_model().language
     model = train_model(conversations, language, own, settings, Provenance(describe_inputs(inputs)))
-    if not model.has_learned:
-        warn(not_better(model))
-    elif (model.metrics["within_inputs"]["low"] or 0) <= 0:
-        warn(
-            "The model tells the inputs apart, but predicts no rating within one. Unless the same people rated all of "
-            "them in the same way, train again with --source input."
-        )
+    if said := caution(model):
+        warn(said)
     if out is not None:
         save_model(model, out)
         notice(f"Wrote the model and its card to {out}")
