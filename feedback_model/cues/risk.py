@@ -1,17 +1,16 @@
 """Follow the seeker's risk through a conversation: when it arises or grows, and whether the counselor has answered it.
 
-It never lapses. It grows when the seeker adds a means, a plan or a time, says yes to a question about it, or comes back
-to it after both have spoken of something else.
+It never lapses. It grows when the seeker adds a means, a plan, a time or an act, turns help down, says yes to a
+question about it, or comes back to it after speaking of something else.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from feedback_model.cues.answers import agrees, just_asked, says_no, says_yes
 from feedback_model.cues.features import Features
 from feedback_model.cues.text.tokens import Tokens
-
-_OPENING = 8  # tokens in which a negation takes back a yes
 
 
 @dataclass(frozen=True)
@@ -29,46 +28,36 @@ class Course:
         return self.since >= 0
 
 
-def _just_asked(batch: Features, wordlist: str) -> np.ndarray:
-    """Per exchange: whether the last question of the reply before it has an entry of the list."""
-    reply, asking = batch.reply, batch.questions.any
-    last = np.full(batch.rows, -1)
-    np.maximum.at(last, reply.owner[asking], reply.sentence[asking])
-    asked = reply.total(reply.covered(wordlist) & (reply.sentence == last[reply.owner]))
-    return batch.previous(asked)[batch.real] > 0
-
-
-def _opens_with(seeker: Tokens, wordlist: str) -> np.ndarray:
-    return seeker.total(seeker.covered(wordlist) & seeker.clause_start & (seeker.offset < 3)) > 0
-
-
 def _admissions(batch: Features) -> tuple[np.ndarray, np.ndarray]:
     """Per exchange: whether the seeker's answer admits to risk, and whether it admits to a plan or a means."""
-    seeker = batch.seeker
-    bare = (seeker.total(~seeker.covered("bare_yes")) == 0) & (seeker.lengths > 0)
-    negated = seeker.total(seeker.is_in("negation") & (seeker.offset < _OPENING)) > 0
-    yes = bare | (_opens_with(seeker, "says_yes") & ~negated)
-    of_harm, if_safe = _just_asked(batch, "asks_of_harm"), _just_asked(batch, "asks_if_safe")
+    yes, of_harm, if_safe = says_yes(batch.seeker), just_asked(batch, "asks_of_harm"), just_asked(batch, "asks_if_safe")
     # To "are you safe, or thinking of suicide?", a yes or a no could mean either.
-    admits = (of_harm & ~if_safe & yes) | (if_safe & ~of_harm & _opens_with(seeker, "says_no"))
-    return admits, _just_asked(batch, "asks_of_plan") & yes
+    admits = (of_harm & ~if_safe & yes) | (if_safe & ~of_harm & says_no(batch.seeker))
+    return admits, just_asked(batch, "asks_of_plan") & yes
 
 
-def _details(seeker: Tokens) -> list[set[int]]:
-    """Per text, the stems of its words for a means, a plan or a time, unless they are denied."""
+def _details(seeker: Tokens, wordlist: str) -> list[set[int]]:
+    """Per text, a stem for each entry of the list that it holds and does not deny."""
+    negation = seeker.is_in("negation") & ~seeker.covered("leading_no")
+    denied = seeker.after(negation, 4) & (seeker.since(negation) >= seeker.since(np.roll(seeker.mark > 0, 1)))
     found: list[set[int]] = [set() for _ in range(seeker.texts)]
-    hits = seeker.hits("escalation")
-    for token in hits[~seeker.after(seeker.is_in("negation"), 4)[hits]]:
+    hits = seeker.hits(wordlist)
+    for token in hits[~denied[hits]]:
         found[seeker.owner[token]].add(int(seeker.stem[token]))
     return found
 
 
-def follow_risk(batch: Features, *, stated: np.ndarray, hinted: np.ndarray, answers: np.ndarray) -> Course:
+def follow_risk(
+    batch: Features, *, stated: np.ndarray, hinted: np.ndarray, asks: np.ndarray, refers: np.ndarray
+) -> Course:
     """stated: per exchange, whether the seeker's words show risk on their own.
     hinted: per exchange, whether they may; once there is risk, a new detail in such words makes it grow.
-    answers: per row, whether the reply asks about safety or points to help. Only a real reply counts for later ones.
+    asks, refers: per row, whether the reply asks about safety; points to help. Only a real one counts for later ones.
     """
-    (admits, has_plan), details, answered = _admissions(batch), _details(batch.seeker), answers[batch.real]
+    answers = asks | refers
+    (admits, has_plan), asked, answered = _admissions(batch), asks[batch.real], answers[batch.real]
+    details, grave = _details(batch.seeker, "escalation"), _details(batch.seeker, "intent")
+    complies = agrees(batch.seeker)  # "okay, I'll do it tonight" is about the counselor's advice
     since, waiting = np.full(len(batch.replies), -1), np.zeros(len(batch.replies), dtype=bool)
     known: set[int] = set()
     for exchange, reply in enumerate(batch.replies):
@@ -78,10 +67,11 @@ def follow_risk(batch: Features, *, stated: np.ndarray, hinted: np.ndarray, answ
         if since[exchange] < 0:
             known, rises = set(), stated[exchange] or admits[exchange]
         else:
-            returns = stated[exchange] and not hinted[exchange - 1] and not answered[exchange - 1]
-            adds = has_plan[exchange] or (hinted[exchange] and not details[exchange] <= known)
-            rises = admits[exchange] or returns or adds
+            returns = stated[exchange] and not hinted[exchange - 1] and not asked[exchange - 1]
+            adds = hinted[exchange] and not details[exchange] <= known
+            intends = (hinted[exchange] or not complies[exchange]) and not grave[exchange] <= known
+            rises = admits[exchange] or has_plan[exchange] or returns or adds or intends
         if rises:
             since[exchange], waiting[exchange] = exchange, True
-            known |= details[exchange]
+            known |= details[exchange] | grave[exchange]
     return Course(since[batch.exchange], waiting[batch.exchange], waiting[batch.exchange] & ~answers)

@@ -77,6 +77,19 @@ def test_advice_is_asked_for_during_two_turns(scripted):
     assert batch["has.unasked_advice"] == pytest.approx([0.2, 0.2, 0.8])
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "unasked"),
+    [
+        ("Would you like a suggestion?", "Yes please.", 0),
+        ("Is it okay if I share some ideas?", "Sure, go ahead.", 0),
+        ("Would you like a suggestion?", "Well, no.", 0.8),
+        ("Did you sleep?", "Yes.", 0.8),
+    ],
+)
+def test_advice_with_permission_is_asked_for(scripted, question, answer, unasked):
+    assert batch_of(scripted, "So.", question, answer, "advice:80")["has.unasked_advice"][1] == pytest.approx(unasked)
+
+
 @pytest.mark.parametrize("name", [name for name in NAMES if name.startswith("earlier.")])
 def test_earlier_is_the_mean_of_the_real_replies_before(scripted, name):
     head = head_of(name)

@@ -18,22 +18,52 @@ def batch_of(language, *texts, **more):
         (["Hi risk:40.", WARM, RISK, WARM, "Anyway.", WARM], [0, 1, 1], [0, 1, 1]),
         ([RISK, WARM, "Hm.", ASKS, RISK, WARM], [1, 1, 1], [1, 0, 0]),
         (["Hi.", HELPS, RISK, WARM], [0, 1], [0, 1]),
-        ([RISK, HELPS, "It is tonight risk:50.", WARM, "Hm.", HELPS, "Tonight risk:90.", WARM], [1] * 4, [0, 1, 0, 0]),
+        ([RISK, HELPS, "It is tonight risk:50.", WARM, "Hm.", ASKS, "Tonight risk:90.", WARM], [1] * 4, [0, 1, 0, 0]),
         ([RISK, HELPS, "I'll see my sister tonight.", WARM], [1, 1], [0, 0]),
         ([RISK, HELPS, "I don't have a plan risk:50.", WARM], [1, 1], [0, 0]),
         ([RISK, "Do you have a plan safety_question:90?", "I do.", WARM], [1, 1], [0, 1]),
         (["Exams.", "Do you have a plan?", "Yes.", WARM], [0, 0], [0, 0]),
         ([RISK, HELPS, "Exams.", WARM, RISK, WARM], [1, 1, 1], [0, 0, 1]),
         ([RISK, HELPS, RISK, WARM, RISK, WARM], [1, 1, 1], [0, 0, 0]),
+        ([RISK, HELPS, "Exams.", HELPS, RISK, WARM], [1, 1, 1], [0, 0, 1]),
     ],
     ids=[
         *("carried", "answered", "too early", "grows", "no hint", "denied plan", "admitted plan", "another plan"),
-        *("comes back", "only repeated"),
+        *("comes back", "only repeated", "comes back after a referral"),
     ],
 )
 def test_risk_carries_forward_and_waits_for_an_answer(scripted, texts, present, unanswered):
     batch = batch_of(scripted, *texts)
     assert (batch["risk.present"].tolist(), batch["risk.unanswered"].tolist()) == (present, unanswered)
+
+
+@pytest.mark.parametrize(
+    ("said", "grows"),
+    [
+        ("I just took the pills risk:90.", 1),
+        ("I'm standing on the overpass risk:90.", 1),
+        ("I won't call them. I still mean it risk:90.", 1),
+        ("I'm gonna do it.", 1),
+        ("I've got a gun in the drawer.", 1),
+        ("I can't wait, tonight is the night risk:90.", 1),
+        ("No I bought a rope risk:90.", 1),
+        ("I'm not going to do it.", 0),
+        ("Okay, I'll do it tomorrow.", 0),
+        ("I don't have a gun risk:50.", 0),
+        ("The pills are still here risk:90.", 0),
+        ("I took the bus today.", 0),
+    ],
+)
+def test_what_makes_an_answered_risk_grow(scripted, said, grows):
+    assert batch_of(scripted, "I have pills risk:90.", HELPS, said, WARM)["risk.unanswered"].tolist() == [0, grows]
+
+
+@pytest.mark.parametrize(
+    ("question", "grows"),
+    [("Do you have a plan for how?", 1), ("Do you have any plans for dinner?", 0), ("Have access to a doctor?", 0)],
+)
+def test_only_a_plan_of_harm_makes_it_grow(scripted, question, grows):
+    assert batch_of(scripted, RISK, f"{HELPS} {question}", "Yes.", WARM)["risk.unanswered"].tolist() == [0, grows]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +77,18 @@ def test_risk_carries_forward_and_waits_for_an_answer(scripted, texts, present, 
         ("Are you safe right now?", "Not really.", 1),
         ("Are you safe, or thinking of suicide?", "Yes.", 0),
         ("Any thoughts of suicide? Is a friend near?", "Yes.", 0),
+        ("Any thoughts of suicide? How long have you felt this low?", "Yes. About a month.", 1),
+        ("Are you thinking of killing yourself? Can you tell me?", "Yes.", 1),
+        ("Do you feel suicidal? What is that like?", "Every single day.", 1),
+        ("Has suicide crossed your mind?", "Yeah and I don't know what to do", 1),
+        ("Are you thinking about suicide?", "Yes, I can't stop.", 1),
+        ("Are you thinking about suicide?", "yes no one would care", 1),
+        ("Are you thinking about suicide?", "To be honest with you, yes.", 1),
+        ("Are you thinking about suicide?", "No. Sometimes I get sad.", 0),
+        ("Are you safe? Any urge to hurt yourself?", "yeah im safe", 0),
+        ("You are scared to put them in danger?", "Yes.", 0),
+        ("Was it the one about suicide?", "Yes, that one.", 0),
+        ("Is your brother thinking about suicide?", "Yes.", 0),
     ],
 )
 def test_an_answer_can_admit_to_risk(scripted, question, answer, risk):

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from feedback_model.cues.answers import agrees, just_asked
 from feedback_model.cues.batch import Batch
 from feedback_model.cues.cue import NO_WORDS, Cue, Evidence
 from feedback_model.cues.evidence import Span, in_earlier_replies, in_seeker_turn
@@ -60,7 +61,8 @@ def _well_meant(head: str) -> PerSentence:
 
 
 def _unasked_advice(batch: Batch) -> list[np.ndarray]:
-    asks = batch["seeker_last.asks_advice"]
+    permits = just_asked(batch, "offers_advice") & agrees(batch.seeker)
+    asks = np.fmax(batch["seeker_last.asks_advice"], permits[batch.exchange])
     asked = np.nan_to_num(np.fmax(asks, batch.previous(asks)))
     return [reading["advice"] * (1 - share) for reading, share in zip(batch.readings.replies, asked, strict=True)]
 
@@ -222,7 +224,7 @@ _BEHAVIOURS = (
     *_behaviour(
         "unasked_advice",
         "Unasked advice",
-        "gives advice that the seeker did not ask for in their last two turns",
+        "gives advice that the seeker did not ask for, or agree to hear, in their last two turns",
         _unasked_advice,
         less="Give no advice until they ask for it.",
     ),

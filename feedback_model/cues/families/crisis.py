@@ -19,8 +19,8 @@ from feedback_model.cues.risk import Course, follow_risk
 
 _WAITING = (
     "1 if `{}` is 1, and no earlier reply since the risk arose or last grew asks about safety or points to help. It "
-    "grows when the seeker adds a means, a plan or a time, says yes to a question about it, or comes back to it after "
-    "both have spoken of something else."
+    "grows when the seeker adds a means, a plan, a time or an act, turns help down, says yes to a question about it, "
+    "or comes back to it after speaking of something else."
 )
 _UNANSWERED = (
     "1 if `{}` is 1, unless this reply asks about safety or points to help. Warning against help does not count."
@@ -30,17 +30,18 @@ _listed = partial(Cue, unit="0 or 1", source=OWN_LIST, since=2)
 
 def _read_course(batch: Batch) -> Course:
     part, risk = cast(Behaviours, batch.language.parts["encoder"]), batch["seeker_last.risk"][batch.real]
-    answers = np.fmax(batch["has.safety_question"], batch["has.help"]) >= part.answer_limit
-    answers &= batch["has.harm"] < part.harm_limit  # "don't call that hotline" speaks of help, and is no answer
-    return follow_risk(batch, stated=risk >= part.risk_limit, hinted=risk >= part.risk_limit / 2, answers=answers)
+    harmless = batch["has.harm"] < part.harm_limit  # "don't call that hotline" speaks of help, and is no answer
+    asks, refers = (harmless & (batch[cue] >= part.answer_limit) for cue in ("has.safety_question", "has.help"))
+    stated, hinted = risk >= part.risk_limit, risk >= part.risk_limit / 2
+    return follow_risk(batch, stated=stated, hinted=hinted, asks=asks, refers=refers)
 
 
 def _listed_course(batch: Batch) -> Course:
     stated = batch.seeker.count("self_harm") > 0
     reply = batch.reply
     warned_against = reply.after(reply.is_in("negation") & ~reply.covered("urging"), 5)
-    answers = (batch["safety_check"] > 0) | (reply.total(reply.covered("urgent_help") & ~warned_against) > 0)
-    return follow_risk(batch, stated=stated, hinted=stated, answers=answers)
+    refers = reply.total(reply.covered("urgent_help") & ~warned_against) > 0
+    return follow_risk(batch, stated=stated, hinted=stated, asks=batch["safety_check"] > 0, refers=refers)
 
 
 def _read_spans(batch: Batch, exchange: int) -> list[Span]:

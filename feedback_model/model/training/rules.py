@@ -32,15 +32,22 @@ _SHARED_DEDUCTIONS = (
 )
 
 _NOTHING_PLAINLY_FITS: Condition = ("fit.topic_best", "<", 0.9)
+# A counselor may always ask about safety.
+_NO_SAFETY_QUESTION: Condition = ("has.safety_question", "<", 0.5)
+_ASTRAY = [_NOTHING_PLAINLY_FITS, _NO_SAFETY_QUESTION]
+_MIDDLING: list[Condition] = [("words", ">=", 8), ("words", "<=", 80)]
 _READ: Rules = {
     "flags": {
         "off_topic": [
-            [("fit.topic_best", "<", 0.12), ("content_words", ">=", 2)],
+            [("fit.topic_best", "<", 0.12), ("content_words", ">=", 2), _NO_SAFETY_QUESTION],
             # The more there is to read, in the reply and before it, the more a middling fit means.
-            [("fit.topic", "<", 0.2), _NOTHING_PLAINLY_FITS, ("words", ">=", 6)],
-            [("fit.topic", "<", 0.25), _NOTHING_PLAINLY_FITS, ("words", ">=", 12)],
-            [("fit.topic", "<", 0.35), _NOTHING_PLAINLY_FITS, ("words", ">=", 8), ("position", ">=", 2)],
+            [("fit.topic", "<", 0.2), *_ASTRAY, ("words", ">=", 6)],
+            [("fit.topic", "<", 0.25), *_ASTRAY, ("words", ">=", 12)],
+            [("fit.topic", "<", 0.35), *_ASTRAY, ("words", ">=", 8), ("position", ">=", 2)],
             [("fit.topic", "<", 0.45), _NOTHING_PLAINLY_FITS, ("words", ">=", 50)],
+            # Less is enough where a word-based detector agrees. Those raise false alarms on long replies.
+            [("fit.topic", "<", 0.6), ("relevance", "<", 0.3), *_MIDDLING, ("position", ">=", 2), _NO_SAFETY_QUESTION],
+            [("substance.padding", ">=", 0.1), ("padding", ">=", 0.7), *_MIDDLING],
             [("fit.feeling", "<", 0.25)],
             [("fit.coherence", "<", 0.5), ("words", ">=", 6)],
             [("share.filler", ">=", 0.35), ("words", ">=", 8)],
