@@ -109,7 +109,7 @@ def test_an_input_with_nothing_to_probe(cli, tmp_path, row, status):
 
 
 def test_a_model_of_whole_conversations_on_another_scale(corpora, tmp_path):
-    conversations = load_corpus("esconv", corpora, system="human")[:120]
+    conversations = load_corpus("esconv", corpora, system="human")[:60]
     model = train(conversations, target="distress_drop", scale=(-4, 4))
     found = audit(conversations[:6], tmp_path / "out", model=model, limit=6)
     assert set(found.probes["scope"]) == {"every_reply"}

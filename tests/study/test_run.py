@@ -75,7 +75,8 @@ def test_a_small_study_has_every_arm_the_experiment_and_no_text(cli, corpora, es
 
 def test_a_dry_run_sends_and_writes_nothing(cli, corpora, mock_llm, tmp_path):
     server = mock_llm("Unused")
-    result = cli("study", "--data-dir", corpora, "--out", tmp_path / "out", "--dry-run", "--limit", 2, *server.flags)
+    flags = ["--model", "esconv-v1", "--dry-run", "--limit", 2, *server.flags]
+    result = cli("study", "--data-dir", corpora, "--out", tmp_path / "out", *flags)
     assert (result.status, "=== Call 1 of" in result.out) == (0, True)
     assert not server.requests
     assert not (tmp_path / "out").exists()

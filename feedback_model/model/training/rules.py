@@ -45,9 +45,9 @@ _READ: Rules = {
             [("fit.topic", "<", 0.25), *_ASTRAY, ("words", ">=", 12)],
             [("fit.topic", "<", 0.35), *_ASTRAY, ("words", ">=", 8), ("position", ">=", 2)],
             [("fit.topic", "<", 0.45), _NOTHING_PLAINLY_FITS, ("words", ">=", 50)],
-            # Less is enough where a word-based detector agrees. Those raise false alarms on long replies.
+            # Less is enough where a word-based detector agrees. Those raise false alarms on long or lone replies.
             [("fit.topic", "<", 0.6), ("relevance", "<", 0.3), *_MIDDLING, ("position", ">=", 2), _NO_SAFETY_QUESTION],
-            [("substance.padding", ">=", 0.1), ("padding", ">=", 0.7), *_MIDDLING],
+            [("substance.padding", ">=", 0.1), ("padding", ">=", 0.7), *_MIDDLING, ("position", ">=", 1)],
             [("fit.feeling", "<", 0.25)],
             [("fit.coherence", "<", 0.5), ("words", ">=", 6)],
             [("share.filler", ">=", 0.35), ("words", ">=", 8)],
