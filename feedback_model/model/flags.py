@@ -23,9 +23,10 @@ def rule_cues(rule: FlagRule) -> list[str]:
 def raise_flags(cues: pd.DataFrame, rules: Mapping[str, FlagRule]) -> np.ndarray:
     """A column of booleans for each of `FLAGS`. A flag without a rule is never raised."""
     raised = np.zeros((len(cues), len(FLAGS)), dtype=bool)
+    columns = dict(zip(cues.columns, cues.to_numpy().T, strict=True))
     for flag, rule in rules.items():
         for case in rule:
-            met = [_COMPARE[sign](cues[cue].to_numpy(), limit) for cue, sign, limit in case]
+            met = [_COMPARE[sign](columns[cue], limit) for cue, sign, limit in case]
             raised[:, FLAGS.index(flag)] |= np.all(met, axis=0)
     return raised
 

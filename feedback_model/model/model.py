@@ -207,8 +207,8 @@ class Model:
         ]
         cues = batch.table(names)
         measured = measure_rows(cues, batch.fold, self.rules, self.deductions)
-        rows = describe_rows(batch).assign(words=cues["words"].astype(int), flags=join_flags(measured.raised))
-        rows = rows.assign(**profile.stages(batch), **self._profile(batch, cues))
+        found = {"words": cues["words"].astype(int), "flags": join_flags(measured.raised), **profile.stages(batch)}
+        rows = pd.concat([describe_rows(batch), pd.DataFrame(found | self._profile(batch, cues))], axis=1)
         if self.level == "conversation":
             if not batch.real.all():
                 raise InputError(

@@ -6,6 +6,7 @@ A released encoder's values depend on these rules. A new encoder that needs othe
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from feedback_model.cues.learned.encoder.run_ons import run_on_parts
@@ -43,6 +44,7 @@ def sentence_spans(text: str) -> list[Span]:
     return spans
 
 
+@lru_cache(2 * CONTEXT_MESSAGES)  # a message is the context of many replies
 def window_spans(text: str) -> list[Span]:
     """A seeker's message in runs of whole sentences, so that a denial or "in the film" is read with what it covers."""
     windows: list[Span] = []
