@@ -12,16 +12,16 @@ from feedback_model.model import store
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
-@pytest.mark.parametrize("version", [1])
-def test_a_released_folder_still_gives_the_same_cues_and_scores(version):
-    """Never regenerate these files: they stand for what users have stored."""
+@pytest.mark.parametrize(("version", "tolerance"), [(1, 1e-5), (2, 1e-3)])
+def test_a_released_folder_still_gives_the_same_cues_and_scores(version, tolerance):
+    """Never regenerate these files: they stand for what users have stored. Processors round the encoder differently."""
     folder, transcripts = FIXTURES / f"model-v{version}", FIXTURES / "transcripts.csv"
     expected = pd.read_csv(FIXTURES / f"model-v{version}-expected.csv.gz")
     found = pd.concat(
         [fm.score(transcripts, model=folder, explain=True), fm.measure_cues(transcripts, model=folder)], axis=1
     )
     assert found["flags"].tolist() == expected.pop("flags").fillna("").tolist()
-    np.testing.assert_allclose(found[expected.columns].astype(float), expected, rtol=1e-5, atol=1e-5)
+    np.testing.assert_allclose(found[expected.columns].astype(float), expected, rtol=tolerance, atol=tolerance)
 
 
 def test_a_folder_has_no_pickle_and_none_of_the_users_text(trained):
