@@ -1,6 +1,7 @@
 """What a rewording changes, in sentences that the terminal and the workbench share."""
 
 from feedback_model.analysis.explanation.rewording import SMALLEST_TECHNIQUE, Change, Shift
+from feedback_model.report.render.cells import number
 from feedback_model.report.render.glossary import term_name
 
 
@@ -10,7 +11,7 @@ def _moved(name: str, points: float, matters: bool, smallest: float, reasons: li
     moved = f"{name} {'rises' if points > 0 else 'falls'} by {abs(points):.2f}"
     if not matters:
         return f"{moved}, which is too small to mean anything (under {smallest:.2f})."
-    why = "; ".join(f"{reason.says} ({reason.points:+.2f})" for reason in reasons)
+    why = "; ".join(f"{reason.says} ({number(reason.points, '+.2f')})" for reason in reasons)
     return f"{moved}. The rewording {why}." if why else f"{moved}."
 
 
