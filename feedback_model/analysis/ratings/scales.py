@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from feedback_model.model.training.outliers import far_outliers
+from feedback_model.model.training.sources import WIDER_SCALE
 
 # With this many ratings, somebody has nearly always used the top of the scale.
 ENOUGH = 20
-# 1 to 7 against 1 to 5, the nearest of the usual scales.
-_UNLIKE = 1.4
 
 
 def on_model_scale(ratings: np.ndarray, scale: Sequence[float]) -> bool:
@@ -38,7 +37,7 @@ def without_outliers(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 def unlike_scales(systems: pd.DataFrame) -> str:
     """A caution if one system's ratings end far below another's, from rows of `system, ratings, lowest, highest`."""
     ordered = systems[systems["ratings"] >= ENOUGH].sort_values("highest").to_dict("records")
-    if len(ordered) < 2 or not 0 < ordered[0]["highest"] * _UNLIKE <= ordered[-1]["highest"]:
+    if len(ordered) < 2 or not 0 < ordered[0]["highest"] * WIDER_SCALE <= ordered[-1]["highest"]:
         return ""
     short, long = (f"{row['system']} from {row['lowest']:g} to {row['highest']:g}" for row in (ordered[0], ordered[-1]))
     return f"The ratings run for {short} and for {long}. If those are different scales, they cannot be compared."

@@ -21,7 +21,7 @@ FEWEST_CONVERSATIONS = 5
 _FEWEST_IN_SOURCE = 10
 _SAME_SCALE = 0.25  # of the joint range: how far the highest ratings of two inputs may lie apart
 _MOST_PANELS, _FEWEST_IN_PANEL = 12, 20  # with fewer ratings, the top of the scale may go unused by chance
-_WIDER = 1.4  # 1 to 7 against 1 to 5, the nearest of the usual scales
+WIDER_SCALE = 1.4  # 1 to 7 against 1 to 5, the nearest of the usual scales
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,8 @@ def _warn_of_mixed_scales(given: pd.DataFrame, columns: pd.DataFrame) -> None:
             continue
         short, long, names = usable.iloc[0], usable.iloc[-1], _inputs_by_scale(parts)
         # Ratings that are merely lower end a little lower, and spread about as far.
-        wider = all(long["max"] - b >= _WIDER * (short["max"] - a) for a, b in ((0, 0), (short["min"], long["min"])))
+        starts = (0, 0), (short["min"], long["min"])
+        wider = all(long["max"] - b >= WIDER_SCALE * (short["max"] - a) for a, b in starts)
         if wider and names[str(short.name)] != names[str(long.name)]:
             found = (f"from {it['min']:g} to {it['max']:g} where {column} is {it.name}" for it in (short, long))
             warn(
