@@ -16,8 +16,8 @@ def just_asked(batch: Features, wordlist: str) -> np.ndarray:
     asking = about | (batch.questions.closed & ~others)
     last = np.full(batch.rows, -1)
     np.maximum.at(last, reply.owner[asking], sentences[asking])
-    theirs = ~np.isin(sentences, sentences[reply.covered("asks_of_another")])
-    return batch.previous(reply.total(about & theirs & (sentences == last[reply.owner])))[batch.real] > 0
+    of_the_seeker = ~np.isin(sentences, sentences[reply.covered("asks_of_another")])
+    return batch.previous(reply.total(about & of_the_seeker & (sentences == last[reply.owner])))[batch.real] > 0
 
 
 def _opens_with(seeker: Tokens, wordlist: str, reach: int = _OPENING) -> np.ndarray:
